@@ -1,0 +1,1 @@
+"""The config: its schema, how it is loaded, and the rules between settings."""

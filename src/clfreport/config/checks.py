@@ -1,0 +1,132 @@
+"""The rules between settings, checked before any data is read."""
+
+from collections import Counter
+from datetime import date
+
+from clfreport import limits
+from clfreport.config.schema import Config, Gate, Model, Source, crossed
+from clfreport.errors import InputError, Key, suggestion
+from clfreport.text import quoted
+
+
+def refuse(condition: object, message: str, *key: str | int) -> None:
+    if condition:
+        raise InputError(message, key)
+
+
+def check(config: Config, in_memory: bool = False) -> None:
+    models = config.models
+    refuse(not models, "name at least one model.", "models")
+    refuse(len(models) > limits.MODELS, f"a run takes at most {limits.MODELS} models.", "models")
+    refuse("" in models, "a model needs a name.", "models")
+    matrices = [name for name, model in models.items() if model.matrix is not None]
+    if len(matrices) < len(models):
+        refuse(not config.truth, "`truth` is missing. Add it, as in `truth: {path: gold.csv, column: label}`.")
+    if config.truth:
+        refuse(not config.truth.located and not in_memory, "set `path`, or `database`.", "truth")
+        _check_source(config.truth, config, ("truth",))
+    for name, model in models.items():
+        _check_source(model, config, ("models", name))
+        _check_model(model, config, ("models", name))
+    for setting in ("weight", "group", "multilabel"):
+        message = f"'{''.join(matrices[:1])}' is a finished matrix, which has no rows for this to apply to."
+        refuse(matrices and getattr(config, setting), message, "task" if setting == "multilabel" else setting)
+    refuse(len(matrices) == len(models) and config.slices, "a finished matrix has no rows to slice.", "slices")
+    _check_task(config)
+    for i, parts in enumerate(config.slicings.values()):
+        refuse(not parts, "name a column.", "slices", i)
+        for part in parts:
+            refuse(part.every and part.bins is not None, "set `every` or `bins`, not both.", "slices", i)
+            refuse(part.format and not part.every, "`format` goes with `every`.", "slices", i)
+            rising = part.bins is None or (part.bins and part.bins == sorted(set(part.bins)))
+            refuse(not rising, "`bins` are one or more edges, in rising order.", "slices", i)
+    for i, gate in enumerate(config.gates):
+        _check_gate(gate, config, ("gates", i))
+
+
+def check_models(config: Config) -> None:
+    """Settings that name a model, once globs and long tables have given theirs."""
+    named: list[tuple[str | None, Key]] = [
+        (config.baseline, ("baseline",)),
+        (config.report.worked.model, ("report", "worked", "model")),
+    ]
+    for i, gate in enumerate(config.gates):
+        named.append((gate.model, ("gates", i, "model")))
+        if gate.max_drop is None or gate.versus in config.models:
+            continue
+        if gate.versus in (None, "previous", "best") or is_date(gate.versus):
+            refuse(not config.history, "a drop against an earlier run needs `history`.", "gates", i)
+        else:
+            named.append((gate.versus, ("gates", i, "versus")))
+    for name, key in named:
+        if name is not None and name not in config.models:
+            hint = suggestion(name, [*config.models, *(["previous", "best"] if key[-1] == "versus" else [])])
+            raise InputError(f"'{name}' is no model. The models are {quoted(config.models)}.{hint}", key)
+
+
+def is_date(text: str | None) -> bool:
+    try:
+        return date.fromisoformat(text or "").isoformat() == text
+    except ValueError:
+        return False
+
+
+def _check_source(source: Source, config: Config, key: Key) -> None:
+    refuse(
+        source.path and (source.database or source.table or source.query), "set `path` or `database`, not both.", *key
+    )
+    refuse(source.table and source.query, "set `table` or `query`, not both.", *key)
+    refuse(source.database and not (source.table or source.query), "`database` needs `table` or `query`.", *key)
+    refuse(source.column and source.columns, "set `column` or `columns`, not both.", *key)
+    listed = source.columns or source.separator
+    refuse(listed and not config.multilabel, "`columns` and `separator` need `task: multilabel`.", *key)
+
+
+def _check_model(model: Model, config: Config, key: Key) -> None:
+    if model.matrix is not None:
+        refuse(
+            not model.rows,
+            "say which way round the matrix is: `rows: truth` if each row is a true class, as in scikit-learn, "
+            "or `rows: predicted` if each row is a prediction.",
+            *key,
+        )
+        others = model.located or model.column or model.scores or model.where or model.model_column
+        refuse(others or model.each_file, "`matrix` takes only `rows`, `sheet`, `header` and `encoding`.", *key)
+    refuse(model.rows and model.matrix is None, "`rows` goes with `matrix`.", *key)
+    refuse(model.each_file and not model.path, "`each_file` needs a glob or a folder as `path`.", *key)
+    refuse(model.each_file and model.model_column, "set `each_file` or `model_column`, not both.", *key)
+    refuse(model.score_type and not model.scores, "`score_type` goes with `scores`.", *key)
+    refuse(model.threshold is not None and not _predicts(model), "`threshold` needs `scores` and no `column`.", *key)
+
+
+def _check_task(config: Config) -> None:
+    repeated = [label for label, count in Counter(config.classes or ()).items() if count > 1]
+    refuse(repeated, f"{quoted(repeated)} is listed twice.", "classes")
+    refuse(config.classes == [] or "" in (config.classes or ()), "a class needs a label.", "classes")
+    both = set(config.classes or ()) & set(config.missing or ())
+    refuse(both, f"{quoted(sorted(both))} cannot be both a class and a gap.", "missing")
+    refuse(config.ordered and not config.classes, "list the scale in `classes`, from low to high.", "ordered")
+    long_scale = config.ordered and len(config.classes or ()) > limits.ORDERED_CLASSES
+    refuse(long_scale, f"a scale has at most {limits.ORDERED_CLASSES:,} grades.", "ordered")
+    unused = config.threshold is not None and not any(map(_predicts, config.models.values()))
+    refuse(unused, "this needs a model with `scores` and no `column`.", "threshold")
+    if config.multilabel:
+        refuse(config.ordered, "sets of labels have no order, so a multilabel task has no scale.", "ordered")
+        refuse(config.costs, "a multilabel row has no one predicted class to put a cost on.", "costs")
+        refuse(config.positive, "in a multilabel task every label is a positive class of its own.", "positive")
+    spark_only = config.engine != "spark" and (config.master or config.spark)
+    refuse(spark_only, "this needs `engine: spark`.", "master" if config.master else "spark")
+
+
+def _check_gate(gate: Gate, config: Config, key: Key) -> None:
+    refuse((gate.min, gate.max, gate.max_drop) == (None, None, None), "set `min`, `max` or `max_drop`.", *key)
+    refuse(gate.versus and gate.max_drop is None, "`versus` goes with `max_drop`.", *key)
+    refuse(gate.min is not None and gate.max is not None and gate.min > gate.max, "`min` is above `max`.", *key)
+    refuse(gate.model and gate.model == gate.versus, "a model cannot drop against itself.", *key)
+    if gate.slice and (name := crossed(gate.slice)) not in config.slicings:
+        hint = suggestion(name, config.slicings) or " Add it there."
+        raise InputError(f"'{name}' is not among `slices`.{hint}", (*key, "slice"))
+
+
+def _predicts(model: Model) -> bool:
+    return bool(model.scores and not (model.column or model.columns))

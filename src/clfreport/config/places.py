@@ -1,0 +1,52 @@
+"""Paths and URLs in a config, which may hold dates and environment variables."""
+
+import os
+import re
+from datetime import date, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from clfreport.errors import InputError
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_DATE = re.compile(r"(?<!\$)\{(date|yesterday|last_month|last_month_end)(?::([^}]*))?\}")
+
+
+class Places(NamedTuple):
+    """What a config's paths are relative to, and the date that they use."""
+
+    folder: Path
+    day: date
+
+    def dated(self, text: str) -> str:
+        """With dates filled in but variables left as names. This form is safe to show."""
+        month_end = self.day.replace(day=1) - timedelta(1)
+        days = {
+            "date": self.day,
+            "yesterday": self.day - timedelta(1),
+            "last_month": month_end.replace(day=1),
+            "last_month_end": month_end,
+        }
+        return _DATE.sub(lambda found: days[found[1]].strftime(found[2] or "%Y-%m-%d"), text)
+
+    def filled(self, text: str) -> str:
+        return _VARIABLE.sub(lambda found: _variable(found[1]), self.dated(text))
+
+    def path(self, text: str) -> Path:
+        return self.folder / os.path.expanduser(self.filled(text))
+
+
+def variables(text: str) -> dict[str, str]:
+    """Each `${NAME}` in the text, and its value."""
+    return {found[0]: _variable(found[1]) for found in _VARIABLE.finditer(text)}
+
+
+def masked(url: str) -> str:
+    """A URL without its password or options."""
+    return re.sub(r"(://[^:/]*):.*@", r"\1:***@", url, flags=re.DOTALL).partition("?")[0]
+
+
+def _variable(name: str) -> str:
+    if name not in os.environ:
+        raise InputError(f"the environment variable {name} is not set. Set it, or mend ${{{name}}} in the config.")
+    return os.environ[name]

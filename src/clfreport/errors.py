@@ -1,0 +1,30 @@
+"""The errors that users see."""
+
+from collections.abc import Iterable
+
+Key = tuple[str | int, ...]
+
+
+class ClfreportError(Exception):
+    """A failure with a known cause and remedy. The command exits with `status`."""
+
+    status = 3
+
+
+class InputError(ClfreportError, ValueError):
+    """Bad data or a bad config. `key` is the setting at fault, where there is one."""
+
+    status = 2
+
+    def __init__(self, message: str, key: Key = ()) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """' Did you mean ...?' for a near miss, else nothing."""
+    from difflib import get_close_matches
+
+    by_case = {choice.casefold(): choice for choice in choices}
+    close = get_close_matches(word.casefold(), by_case, n=1, cutoff=0.7)
+    return f" Did you mean '{by_case[close[0]]}'?" if close else ""

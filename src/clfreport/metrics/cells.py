@@ -1,0 +1,133 @@
+"""Sparse confusion matrices, and the per-class counts that metrics read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from clfreport.metrics.expression import Array
+
+IS_TP, IS_FP, IS_FN, IS_TN = range(4)
+
+
+class Marks(NamedTuple):
+    """Each cell's TP, FP and FN, by class. For all other classes the cell is a TN."""
+
+    cell: Array
+    label: Array
+    outcome: Array
+
+
+class Cells(Struct, dict=True):
+    """The cells of several matrices ("parts": one for each model and slice), worked on at once.
+
+    `truth` and `predicted` are class codes, or in a multilabel task indexes into `sets`. Codes from
+    `classes` upward are answers that are no class. They share one column unless `apart` is set.
+    Evidence is carried as rows, summed weights and summed squared weights.
+    """
+
+    classes: int
+    parts: int
+    part: Array
+    truth: Array
+    predicted: Array
+    rows: Array
+    weight: Array
+    square: Array
+    group: Array | None = None
+    sets: Sequence[tuple[int, ...]] | None = None
+    apart: bool = False
+
+    def select(self, first: int, stop: int) -> Cells:
+        """Parts `first` to `stop`, numbered from 0. Cells are sorted by part."""
+        span = slice(*np.searchsorted(self.part, [first, stop]))
+        return replace(
+            self, parts=stop - first, part=self.part[span] - first, truth=self.truth[span],
+            predicted=self.predicted[span], rows=self.rows[span], weight=self.weight[span],
+            square=self.square[span], group=None if self.group is None else self.group[span],
+        )  # fmt: skip
+
+    def coarsened(self, coarse: Array, classes: int) -> Cells:
+        """The same cells with class k renamed `coarse[k]`."""
+        codes = np.append(coarse, classes)
+        if self.sets is not None:
+            sets = [tuple(sorted({int(codes[min(k, self.classes)]) for k in s})) for s in self.sets]
+            return replace(self, classes=classes, sets=sets)
+        return replace(
+            self, classes=classes, truth=codes[self.truth], predicted=codes[self.predicted.clip(max=self.classes)]
+        )
+
+    def by_part(self, values: Array) -> Array:
+        return np.bincount(self.part, values, self.parts)
+
+    @cached_property
+    def marks(self) -> Marks:
+        (true_cell, true), (given_cell, given) = self._labels(self.truth), self._labels(self.predicted)
+        if self.sets is None:
+            found = right = true == given
+        else:
+            base = max(self.classes, given.max(initial=0)) + 1
+            true_keys, given_keys = true_cell * base + true, given_cell * base + given
+            found, right = np.isin(true_keys, given_keys), np.isin(given_keys, true_keys)
+        wrong = given[~right]
+        if self.apart:
+            stray = wrong >= self.classes
+            wrong[stray] = self.classes + np.unique(wrong[stray], return_inverse=True)[1]
+        return Marks(
+            np.concatenate([true_cell, given_cell[~right]]),
+            np.concatenate([true, wrong if self.apart else wrong.clip(max=self.classes)]),
+            np.concatenate([np.where(found, IS_TP, IS_FN), np.full(len(wrong), IS_FP)]),
+        )
+
+    @cached_property
+    def width(self) -> int:
+        """The classes, and the columns of answers that are no class."""
+        return int(self.marks.label.max(initial=self.classes)) + 1
+
+    @cached_property
+    def slots(self) -> Array:
+        """Each mark's place in a flat array of outcomes by parts by classes."""
+        cell, label, outcome = self.marks
+        return (outcome * self.parts + self.part[cell]) * self.width + label
+
+    def tally(self, amount: Array) -> Array:
+        """`amount` summed into TP, FP, FN and TN: outcomes by parts by classes."""
+        size = 4 * self.parts * self.width
+        sums = np.bincount(self.slots, amount[self.marks.cell], size).astype(float)
+        sums = sums.reshape(4, self.parts, self.width)
+        total = self.by_part(amount)[:, None]
+        rest = total - sums.sum(0)
+        sums[IS_TN] = np.where(rest > 1e-13 * total, rest, 0)  # subtracting weights leaves dust
+        return sums
+
+    @cached_property
+    def counts(self) -> Array:
+        return self.tally(self.weight)
+
+    @cached_property
+    def squares(self) -> Array:
+        return self.tally(self.square)
+
+    @cached_property
+    def units(self) -> tuple[Array, Array]:
+        """For grouped rows: each cell's unit (one group within one part), and each unit's part."""
+        assert self.group is not None
+        base = int(self.group.max(initial=0)) + 1
+        keys, unit = np.unique(self.part * base + self.group, return_inverse=True)
+        return unit, keys // base
+
+    def _labels(self, answers: Array) -> tuple[Array, Array]:
+        cells = np.arange(len(answers))
+        if self.sets is None:
+            return cells, answers
+        sizes = np.fromiter(map(len, self.sets), int, len(self.sets))
+        flat = np.fromiter(chain.from_iterable(self.sets), int)
+        size = sizes[answers]
+        shift = (np.cumsum(sizes) - sizes)[answers] - (np.cumsum(size) - size)
+        return np.repeat(cells, size), flat[np.repeat(shift, size) + np.arange(size.sum())]

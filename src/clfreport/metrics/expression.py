@@ -1,0 +1,127 @@
+"""A small algebra over TP, FP, FN and TN. One expression gives a metric's value and its formula."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+class Scope(NamedTuple):
+    """The counts (classes last), how to add over classes, and the steps worked out so far."""
+
+    counts: Mapping[str, Array]
+    total: Callable[[Array], Array]
+    known: dict[Expr, Array]
+
+
+class Expr:
+    def value(self, scope: Scope) -> Array:
+        raise NotImplementedError
+
+    def replace(self, swap: Callable[[Expr], Expr]) -> Expr:
+        """This expression with `swap` applied to each count, named step and sum."""
+        return swap(self)
+
+    def __add__(self, other: Expr) -> Expr:
+        return Operation("+", self, other)
+
+    def __sub__(self, other: Expr) -> Expr:
+        return Operation("−", self, other)
+
+    def __mul__(self, other: Expr) -> Expr:
+        return Operation("×", self, other)
+
+    def __truediv__(self, other: Expr) -> Expr:
+        return Operation("/", self, other)
+
+
+class Number(Expr):
+    """A constant. `text` is how it prints, `role` what it stands for, `exact` whether it is unrounded."""
+
+    def __init__(self, number: float, text: str = "", role: str = "", exact: bool = True) -> None:
+        self.number, self.text, self.role, self.exact = number, text or f"{number:g}", role, exact
+
+    def value(self, scope: Scope) -> Array:
+        return np.asarray(self.number)
+
+    def replace(self, swap: Callable[[Expr], Expr]) -> Expr:
+        return self
+
+
+class Count(Expr):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def value(self, scope: Scope) -> Array:
+        return scope.counts[self.name]
+
+
+class Step(Expr):
+    """A named part of a formula, which prints as its name."""
+
+    def __init__(self, name: str, inner: Expr) -> None:
+        self.name, self.inner = name, inner
+
+    def value(self, scope: Scope) -> Array:
+        if self not in scope.known:
+            scope.known[self] = self.inner.value(scope)
+        return scope.known[self]
+
+
+class Sum(Expr):
+    """A sum over classes, in which an undefined term counts as 0."""
+
+    def __init__(self, term: Expr) -> None:
+        self.term = term
+
+    def value(self, scope: Scope) -> Array:
+        if self not in scope.known:
+            term = self.term.value(scope)
+            scope.known[self] = scope.total(np.where(np.isnan(term), 0, term))
+        return scope.known[self]
+
+
+class Root(Expr):
+    def __init__(self, inner: Expr) -> None:
+        self.inner = inner
+
+    def value(self, scope: Scope) -> Array:
+        return np.sqrt(self.inner.value(scope))
+
+    def replace(self, swap: Callable[[Expr], Expr]) -> Expr:
+        return Root(self.inner.replace(swap))
+
+
+class Operation(Expr):
+    def __init__(self, sign: str, left: Expr, right: Expr) -> None:
+        self.sign, self.left, self.right = sign, left, right
+
+    def value(self, scope: Scope) -> Array:
+        return _OPERATORS[self.sign](self.left.value(scope), self.right.value(scope))
+
+    def replace(self, swap: Callable[[Expr], Expr]) -> Expr:
+        return Operation(self.sign, self.left.replace(swap), self.right.replace(swap))
+
+
+def divide(top: Array, bottom: Array) -> Array:
+    """Division in which anything over 0 is undefined (NaN)."""
+    with np.errstate(all="ignore"):
+        return np.where(np.real(bottom) == 0, np.nan, top / bottom)
+
+
+def plain(counts: Mapping[str, Any]) -> Scope:
+    """A scope whose sums cover every class in `counts`."""
+    arrays = {name: np.asarray(count, float) for name, count in counts.items()}
+    return Scope(arrays, lambda term: np.broadcast_to(term, arrays["TP"].shape).sum(-1), {})
+
+
+_OPERATORS: dict[str, Callable[[Array, Array], Array]] = {"+": np.add, "−": np.subtract, "×": np.multiply, "/": divide}
+
+OUTCOMES = ("TP", "FP", "FN", "TN")
+TP, FP, FN, TN = (Count(name) for name in OUTCOMES)
+ONE = Number(1)

@@ -1,0 +1,297 @@
+"""What a run found: all that writers see, and all that results.json holds.
+
+Stored files must open in every later release, so a new field needs a default.
+"""
+
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct, field
+
+from clfreport.config.schema import Report
+from clfreport.errors import InputError
+
+SCHEMA_VERSION = 1
+SIGNIFICANCE = 0.05
+Amount = int | float
+"""Rows, or their summed weight."""
+
+
+class Estimate(Struct, gc=False):
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+Metrics = dict[str, Estimate]
+
+
+class ClassResult(Struct):
+    support: Amount
+    tp: Amount
+    fp: Amount
+    fn: Amount
+    tn: Amount
+    metrics: Metrics
+
+
+class Matrix(Struct):
+    """Sparse. Rows are true classes; the column after the last class holds answers that are no class."""
+
+    truth: list[int] = []
+    predicted: list[int] = []
+    count: list[Amount] = []
+
+
+class Board(Struct, kw_only=True, omit_defaults=True):
+    """The figures of one model on one set of rows."""
+
+    n: int
+    metrics: Metrics
+    per_class: dict[str, ClassResult] = {}
+    per_coarse_class: dict[str, ClassResult] = {}
+
+
+class SliceResult(Board, kw_only=True):
+    too_small: bool
+    worse_on: list[str] = []
+    """The metrics on which it is worse than the other rows, after correction."""
+
+
+class Curve(Struct):
+    """Points of a class's ROC and precision-recall curves, thinned for drawing."""
+
+    recall: list[float]
+    fpr: list[float]
+    precision: list[float]
+
+
+class Band(Struct):
+    """Rows of like confidence: their share of all rows, mean confidence, and how often it came true."""
+
+    share: float
+    confidence: float
+    observed: float
+
+
+class Cutoff(Struct):
+    """The rows kept when those below a confidence go to a person."""
+
+    confidence: float
+    kept: float
+    accuracy: float
+
+
+class Threshold(Struct):
+    chosen_for: Literal["", "f1", "cost", "recall"]
+    threshold: float
+    tp: Amount
+    fp: Amount
+    fn: Amount
+    tn: Amount
+    cost: float
+
+
+class ScoreDetail(Struct, kw_only=True):
+    probabilities: bool
+    curves: dict[str, Curve] = {}
+    calibration: list[Band] = []
+    cutoffs: list[Cutoff] = []
+    thresholds: list[Threshold] = []
+
+
+class Answers(Struct, kw_only=True):
+    """How the rules touched one model's predictions, in rows."""
+
+    blank: int = 0
+    left_out: int = 0
+    off_list: int = 0
+    respelled: int = 0
+    relabelled: int = 0
+    extra: int = 0
+    recurring: dict[str, int] = {}
+
+
+class ModelResult(Board, kw_only=True):
+    slices: dict[str, dict[str, SliceResult]]
+    matrix: Matrix
+    answers: Answers
+    paired: bool = True
+    """False for a finished matrix, whose rows are unknown."""
+    sklearn_default: dict[str, float] = {}
+    """Averages that scikit-learn's default would give otherwise."""
+    averaged_strays: tuple[int, Amount] = (0, 0)
+    """With `average_over: seen`: how many answers that are no class count as classes, and their FP."""
+    row_totals: dict[str, tuple[float, float]] = {}
+    """For a mean over rows, its sum and what that is divided by."""
+    scores: ScoreDetail | None = None
+
+
+class Rank(Struct):
+    model: str
+    tied_with_best: bool
+
+
+class Comparison(Struct, kw_only=True):
+    a: str
+    b: str
+    metric: str
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    p_adjusted: float | None = None
+    test: Literal["mcnemar", "paired", "unpaired"]
+    standard_error: float | None = None
+    only_a: int | None = None
+    """Rows that a gets right and b gets wrong."""
+    only_b: int | None = None
+    rows_to_settle: int | None = None
+
+
+class GateResult(Struct, kw_only=True):
+    gate: int
+    """Its place in the config, from 0."""
+    model: str
+    metric: str
+    label: str | None = field(default=None, name="class")
+    slice: str | None = None
+    slice_value: str | None = None
+    kind: Literal["min", "max", "max_drop"]
+    limit: float
+    confident: bool = False
+    versus: str | None = None
+    value: float | None = None
+    reference: float | None = None
+    tested: float | None = None
+    """What was held against the limit: the value, its interval's worse end, or the drop."""
+    passed: bool | None = None
+    note: str = ""
+    failed_runs: int = 0
+    """How many runs in a row it has failed, this one included."""
+
+
+class Change(Struct):
+    before: Estimate
+    after: Estimate
+
+
+class Past(Struct, kw_only=True):
+    """What earlier runs add to this one."""
+
+    runs: int = 0
+    trend: dict[str, dict[str, Estimate]] = {}
+    """The ranking metric, by model and date."""
+    slice_trend: dict[str, dict[str, dict[str, Estimate]]] = {}
+    """The leader's accuracy in its weakest slices, by slicing, slice and date."""
+    previous: dict[str, str] = {}
+    """The date of each model's previous run."""
+    changes: dict[str, dict[str, Change]] = {}
+    """Since the previous run, by model and metric."""
+    class_changes: dict[str, dict[str, Change]] = {}
+    """Recall, by model and class."""
+    mix: dict[str, tuple[float, float]] = {}
+    """Each class's share of the truth, then and now."""
+    mix_shifted: list[str] = []
+
+
+class Data(Struct, kw_only=True):
+    """Where the truth's rows went."""
+
+    read: int = 0
+    filtered: int = 0
+    blank_truth: int = 0
+    evaluated: int = 0
+    relabelled: int = 0
+    groups: int | None = None
+    paired_by: Literal["", "id", "position"] = ""
+
+
+class Input(Struct, kw_only=True):
+    name: str
+    rows: int | None = None
+    sha256: str | None = None
+    query: str | None = None
+
+
+class Provenance(Struct, kw_only=True):
+    inputs: list[Input] = []
+    settings: dict[str, Any] = {}
+    versions: dict[str, str] = {}
+    signature: str = ""
+
+
+class Rules(Struct, kw_only=True):
+    """The settings that decide the numbers. Runs are comparable when these are equal."""
+
+    multilabel: bool = False
+    average_over: str | list[str] = "truth"
+    positive: str | None = None
+    scale: list[str] = []
+    relabel: dict[str, str] = {}
+    missing: list[str] = []
+    weight: str | None = None
+    costs: list[tuple[str, str, float]] = []
+    class_groups: dict[str, list[str]] = {}
+
+
+class Evaluation(Struct, kw_only=True, dict=True):
+    schema_version: int
+    title: str
+    date: str
+    classes: list[str]
+    class_names: dict[str, str] = {}
+    metric: str
+    baseline: str | None = None
+    confidence: float = 0.95
+    required_recall: float = 0.9
+    rules: Rules
+    data: Data
+    models: dict[str, ModelResult]
+    majority: Metrics = {}
+    """What always giving the commonest answer would score."""
+    ranking: list[Rank] = []
+    comparisons: list[Comparison] = []
+    gates: list[GateResult] = []
+    history: Past | None = None
+    notices: list[str] = []
+    provenance: Provenance = field(default_factory=Provenance)
+    report: Report = field(default_factory=Report)
+    assets: dict[str, str] = {}
+    """The logo, font and templates that the config named, so that the report can be made again."""
+
+
+class _Stamp(Struct):
+    schema_version: int
+
+
+T = TypeVar("T", bound=Struct)
+
+
+def encode(results: Evaluation) -> bytes:
+    return msgspec.json.encode(results) + b"\n"
+
+
+def decode(path: Path, kind: type[T]) -> T:
+    """Stored results or a history record, whole or as the part of it that `kind` names."""
+    try:
+        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+        version = msgspec.json.decode(content, type=_Stamp).schema_version
+        if version > SCHEMA_VERSION:
+            raise InputError(
+                f"{path} has format version {version}, from a newer clfreport; this one reads up to "
+                f"version {SCHEMA_VERSION}. Upgrade clfreport."
+            )
+        return msgspec.json.decode(content, type=kind)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it ({error.strerror}).") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not clfreport's results ({error}). Restore it from a backup, or move it away."
+        ) from None
+
+
+def figure(value: float) -> float | None:
+    """A number as it is stored: 12 significant digits, and null where it is undefined."""
+    return None if value != value or abs(value) == float("inf") else float(f"{value:.12g}") + 0.0

@@ -1,0 +1,55 @@
+"""Comparing, sorting and listing the text that users wrote."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Context, Decimal
+
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?|[+-]?\d+,\d{1,2}", re.ASCII)
+_UNROUNDED = Context(prec=10_000)
+
+
+def clean(text: str) -> str:
+    """Without outer spaces, in one Unicode composition."""
+    return unicodedata.normalize("NFC", text.strip().strip("\ufeff\u200b").strip())
+
+
+def loose(text: str) -> str:
+    """A key shared by spellings that differ only by letter case or by how a number is written."""
+    text = clean(text)
+    if NUMBER.fullmatch(text):
+        return str(Decimal(text.replace(",", ".")).normalize(_UNROUNDED) or 0)
+    return text.casefold()
+
+
+def natural(text: str) -> tuple[object, ...]:
+    """A sort key that counts as people do: -1, 2, 10, class 2, class 10."""
+    if NUMBER.fullmatch(text):
+        return (0, float(text.replace(",", ".")), text)
+    pieces = re.split(r"([0-9]{1,30})", text.casefold())
+    return (1, tuple(int(piece) if i % 2 else piece for i, piece in enumerate(pieces)), text)
+
+
+def shorten(text: str, length: int = 40) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def quoted(items: Iterable[str], most: int = 12) -> str:
+    """'a', 'b' and 3 more."""
+    items = list(items)
+    shown = ", ".join(f"'{shorten(item, 60)}'" for item in items[:most])
+    return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
+
+
+def series(items: Iterable[str], word: str = "and", most: int = 5) -> str:
+    """a, b and c."""
+    items = list(items)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} others"]
+    return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def plural(count: float, noun: str, many: str = "") -> str:
+    """1 row, 2,000 rows."""
+    return f"{count:,.0f} {noun if count == 1 else many or noun + 's'}"

@@ -1,0 +1,1 @@
+"""The queries that turn the aligned table into counts and sums."""

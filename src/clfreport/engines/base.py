@@ -1,0 +1,143 @@
+"""What every engine offers. The queries are plain SQL, written once; dialects differ only here."""
+
+import itertools
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from clfreport.engines.table import Column
+from clfreport.metrics.expression import Array
+
+SPACES = " \t\r\n\u00a0"
+
+
+class Engine(ABC):
+    TEXT = "TEXT"
+    DOUBLE = "DOUBLE PRECISION"
+    SUM = "SUM"
+    """The most exact sum of floats that the engine has."""
+
+    def __init__(self) -> None:
+        self._serial = itertools.count()
+
+    @abstractmethod
+    def rows(self, sql: str) -> list[tuple[Any, ...]]: ...
+
+    @abstractmethod
+    def keep(self, sql: str, numbered: bool = False) -> str:
+        """A relation that holds the query's rows for reuse. If `numbered`, `r` tells them apart."""
+
+    @abstractmethod
+    def lookup(self, columns: Mapping[str, Array]) -> str:
+        """A relation that holds these values. Text comes as arrays of objects."""
+
+    @abstractmethod
+    def parsed(self, text: str) -> str:
+        """Text as a double, or NULL."""
+
+    @abstractmethod
+    def matching(self, text: str, pattern: str) -> str:
+        """Whether text matches a regular expression."""
+
+    @abstractmethod
+    def drop(self, relation: str) -> None:
+        """Frees what `keep` held."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def columns(self, sql: str) -> list[Array]:
+        """The query's result by column, or no columns if it is empty. It must hold no NULL."""
+        columns = zip(*self.rows(sql), strict=True)
+        return [np.array(values, object if isinstance(values[0], str) else float) for values in columns]
+
+    def new_name(self) -> str:
+        return f"clfreport_{next(self._serial)}_"
+
+    def literal(self, text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    def name(self, identifier: str) -> str:
+        return '"' + identifier.replace('"', '""') + '"'
+
+    def real(self, number: float) -> str:
+        return f"CAST({float(number):.17e} AS {self.DOUBLE})"
+
+    def trimmed(self, text: str) -> str:
+        return f"TRIM({text}, {self.literal(SPACES)})"
+
+    def position(self, text: str, part: str) -> str:
+        return f"INSTR({text}, {self.literal(part)})"
+
+    def listed(self, value: str) -> str:
+        """A list as JSON text."""
+        return f"CAST(TO_JSON({value}) AS {self.TEXT})"
+
+    def text(self, column: Column) -> str:
+        """A column as text, never NULL. A float NaN is blank, and 1.0 is 1."""
+        value = column.sql
+        cast = f"CAST({value} AS {self.TEXT})"
+        forms = {
+            "text": value,
+            "float": f"CASE WHEN {value} = CAST('NaN' AS {self.DOUBLE}) THEN '' "
+            f"WHEN ABS({value}) < 1e18 AND {value} = FLOOR({value}) "
+            f"THEN CAST(CAST({value} AS BIGINT) AS {self.TEXT}) ELSE {cast} END",
+            "bool": f"CASE WHEN {value} THEN 'True' WHEN NOT {value} THEN 'False' END",
+            "list": self.listed(value),
+        }
+        return f"COALESCE({forms.get(column.kind, cast)}, '')"
+
+    def number(self, column: Column) -> str:
+        """A column as doubles, NULL where it holds no number. 1,234 is in doubt, and so is NULL."""
+        if column.kind in ("float", "integer"):
+            return f"CAST({column.sql} AS {self.DOUBLE})"
+        text = self.text(column)
+        with_comma = self.parsed(f"REPLACE({self.trimmed(text)}, ',', '.')")
+        if not column.decimal_comma:
+            thousands = self.matching(text, "^ *[+-]?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9] *$")
+            with_comma = f"CASE WHEN NOT {thousands} THEN {with_comma} END"
+        return f"COALESCE({self.parsed(text)}, {with_comma})"
+
+    def stack(self, relation: str, carried: str, index: str, name: str, columns: Sequence[str]) -> str:
+        """A row for each row and column: `carried`, the column's place as `index`, its value as `name`."""
+        if len(columns) == 1:
+            return f"(SELECT {carried}, 0 AS {index}, {columns[0]} AS {name} FROM {relation} x)"
+        places = self.lookup({index: np.arange(len(columns))})
+        return (
+            f"(SELECT {carried}, y.{index}, {chosen(f'y.{index}', columns)} AS {name} "
+            f"FROM {relation} x CROSS JOIN {places} y)"
+        )
+
+    def products(self, relation: str, columns: Sequence[str]) -> Array:
+        """The sum over rows of the product of every two columns."""
+        pairs = list(zip(*np.triu_indices(len(columns)), strict=True))
+        sums = np.zeros((len(columns), len(columns)))
+        for start in range(0, len(pairs), 1000):  # databases limit the columns of a result
+            batch = pairs[start : start + 1000]
+            wanted = ", ".join(f"SUM({columns[i]} * {columns[j]})" for i, j in batch)
+            for (i, j), total in zip(batch, self.rows(f"SELECT {wanted} FROM {relation} x")[0], strict=True):
+                sums[i, j] = sums[j, i] = total or 0
+        return sums
+
+
+def chosen(index: str, options: Sequence[str], first: int = 0) -> str:
+    """SQL for `options[index]`, which halves a long list at each test."""
+    if len(options) <= 4:
+        return f"CASE {index} {' '.join(f'WHEN {first + i} THEN {o}' for i, o in enumerate(options))} END"
+    half = len(options) // 2
+    low, high = chosen(index, options[:half], first), chosen(index, options[half:], first + half)
+    return f"CASE WHEN {index} < {first + half} THEN {low} ELSE {high} END"
+
+
+def chained(operator: str, terms: Sequence[str]) -> str:
+    """The terms joined by an operator, nested evenly, since engines limit an expression's depth."""
+    if len(terms) == 1:
+        return terms[0]
+    half = len(terms) // 2
+    return f"({chained(operator, terms[:half])} {operator} {chained(operator, terms[half:])})"
+
+
+def objects(values: Sequence[str]) -> Array:
+    return np.array(values, object)

@@ -1,0 +1,132 @@
+"""DuckDB, the embedded default. It also reads local files."""
+
+import os
+import re
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+import numpy as np
+
+from clfreport.engines.base import Engine
+from clfreport.engines.table import Column, Kind
+from clfreport.errors import ClfreportError, InputError
+from clfreport.metrics.expression import Array
+from clfreport.text import clean
+
+T = TypeVar("T")
+_KINDS: dict[str, Kind] = {"VARCHAR": "text", "DOUBLE": "float", "FLOAT": "float", "BOOLEAN": "bool"}
+
+
+class DuckDB(Engine):
+    SUM = "FSUM"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._folder = tempfile.TemporaryDirectory(prefix="clfreport-")
+        self.repairs: dict[Path, Callable[[], None]] = {}
+        """For each CSV read in place: what reads it the slow way, or names its faulty line."""
+
+    @cached_property
+    def connection(self) -> duckdb.DuckDBPyConnection:
+        return duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": os.path.join(self._folder.name, "spill"),
+                # Our joins are written in the right order, and searching for one is slow with many models.
+                "disabled_optimizers": "join_order,build_side_probe_side",
+            }
+        ).execute("SET enable_progress_bar = false; SET max_expression_depth = 20000")
+
+    def limit_memory(self, limit: str) -> None:
+        self.connection.execute(f"SET memory_limit = {self.literal(limit)}")
+
+    def scratch(self) -> Path:
+        """A path for a file that lasts as long as the run."""
+        return Path(self._folder.name, self.new_name())
+
+    def view(self, sql: str, name: str = "") -> str:
+        name = name or self.new_name()
+        self.rows(f"CREATE OR REPLACE TEMP VIEW {name} AS {sql}")
+        return name
+
+    def hold(self, data: object) -> str:
+        """A relation over arrays or an Arrow table, without a copy."""
+        name = self.new_name()
+        self.connection.register(name, data)
+        return name
+
+    def describe(self, relation: str, headers: Sequence[str] = ()) -> list[Column]:
+        columns = []
+        for i, (name, type_, *_) in enumerate(self.rows(f"DESCRIBE SELECT * FROM {relation}")):
+            if "TIME ZONE" in type_:
+                self.connection.execute("SET TimeZone = 'UTC'")
+            kind: Kind = "list" if type_.endswith("]") else "integer" if type_.endswith("INT") else "other"
+            columns.append(Column(clean(headers[i] if headers else name), self.name(name), _KINDS.get(type_, kind)))
+        return columns
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._run(lambda: self.connection.execute(sql).fetchall())
+
+    def columns(self, sql: str) -> list[Array]:
+        arrays: list[Any] = list(self._run(lambda: self.connection.execute(sql).fetchnumpy()).values())
+        return [np.asarray(a if a.dtype == object else a.astype(float)) for a in arrays if len(a)]
+
+    def keep(self, sql: str, numbered: bool = False) -> str:
+        name = self.new_name()
+        self.rows(f"CREATE TABLE {name} AS {sql}")
+        return f"(SELECT rowid AS r, * FROM {name})" if numbered else name
+
+    def drop(self, relation: str) -> None:
+        self.rows(f"DROP TABLE {relation}")
+
+    def lookup(self, columns: Mapping[str, Array]) -> str:
+        return self.hold({name: np.ascontiguousarray(values) for name, values in columns.items()})
+
+    def parsed(self, text: str) -> str:
+        return f"TRY_CAST({text} AS DOUBLE)"
+
+    def matching(self, text: str, pattern: str) -> str:
+        return f"REGEXP_MATCHES({text}, {self.literal(pattern)})"
+
+    def products(self, relation: str, columns: Sequence[str]) -> Array:
+        if len(columns) <= 16:
+            return super().products(relation, columns)
+        # Matrix products of batches are far quicker than thousands of sums.
+        sums = np.zeros((len(columns), len(columns)))
+        wanted = ", ".join(f"CAST({column} AS DOUBLE) AS x{i}" for i, column in enumerate(columns))
+        for batch in self.connection.sql(f"SELECT {wanted} FROM {relation} x").to_arrow_reader(16_384):
+            block = np.asarray(batch.to_tensor(row_major=False))
+            sums += block.T @ block
+        return sums
+
+    def close(self) -> None:
+        if "connection" in self.__dict__:
+            self.connection.close()
+        self._folder.cleanup()
+
+    def _run(self, query: Callable[[], T]) -> T:
+        try:
+            return query()
+        except duckdb.OutOfMemoryException:
+            raise ClfreportError(
+                "the data needs more memory or temporary disk than it was given. Raise `memory_limit`, or "
+                "free space in the temporary folder."
+            ) from None
+        except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException) as error:
+            message = str(error)
+            if "CSV" not in message or not self.repairs:
+                cause = re.sub(r"^[\w ]+ Error: ", "", message.splitlines()[0])
+                if self._folder.name in cause:
+                    raise ClfreportError(f"cannot use the temporary folder: {cause}") from None
+                raise InputError(
+                    f"cannot read the data: {cause.rstrip('. ')}. Mend or export the file again."
+                ) from None
+        for path in [path for path in self.repairs if str(path) in message] or list(self.repairs):
+            self.repairs.pop(path)()
+        return self._run(query)

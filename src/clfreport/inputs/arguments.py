@@ -1,0 +1,98 @@
+"""The arguments of `evaluate`, as one table and a config that names its columns."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from clfreport.errors import InputError
+from clfreport.inputs.grid import cell_text
+from clfreport.inputs.memory import Frame, columns_of, is_matrix, is_table
+
+
+def tabulate(y_true: Any, y_pred: Any, scores: Any, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    settings = dict(settings)
+    if "truth" in settings:
+        return _of_table(y_true, y_pred, scores, settings)
+    if hasattr(y_true, "sparkSession"):
+        raise InputError(
+            "with a Spark DataFrame, name its columns: evaluate(frame, {'model': 'column'}, truth='label')."
+        )
+    frame, multilabel = Frame(), settings.get("task") == "multilabel"
+    classes = [cell_text(label) for label in settings["classes"]] if settings.get("classes") is not None else []
+    shared = {name: settings.pop(name) for name in ("separator", "score_type") if name in settings}
+
+    def labels(name: str, values: Any, what: str) -> dict[str, Any]:
+        if multilabel and (is_table(values) or is_matrix(values)):
+            columns = frame.add_all(f"{name}: ", values, what)
+            if not is_table(values) and len(classes) == len(columns):
+                columns = dict(zip(classes, columns.values(), strict=True))
+            return {"columns": columns}
+        return {"column": frame.add(name, values, what), "separator": shared.get("separator")}
+
+    truth = labels("truth", y_true, "y_true")
+    models: dict[str, dict[str, Any]] = {}
+    scored = _by_model(scores, columns_are_models=False)
+    for name, values in _by_model(y_pred, columns_are_models=not multilabel).items():
+        if _holds_scores(values, multilabel):
+            scored[name], models[name] = values, {}
+        else:
+            models[name] = labels(name, values, name)
+    if len(models) == 1 and scores is not None and not isinstance(scores, Mapping):
+        scored = dict.fromkeys(models, scores)
+    for name, values in scored.items():
+        what = f"the scores of {name}"
+        if is_table(values) or is_matrix(values):
+            columns: Any = frame.add_all(f"{name} score: ", values, what)
+            if not is_table(values):
+                order = list(truth["columns"]) if "columns" in truth else classes or frame.distinct(truth["column"])
+                columns = dict(zip(order, columns.values(), strict=True)) if len(order) == len(columns) else columns
+        else:
+            columns = frame.add(f"{name} score", values, what)
+        models.setdefault(name, {}).update(scores=columns, score_type=shared.get("score_type"))
+    for name in ("weight", "group", "id"):
+        if settings.get(name) is not None:
+            settings[name] = frame.add(name, settings[name], name)
+    if is_table(settings.get("slices")):
+        settings["slices"] = [_slice(frame, name, values) for name, values in columns_of(settings["slices"]).items()]
+    return frame, {**settings, "truth": truth, "models": models}
+
+
+def _of_table(table: Any, y_pred: Any, scores: Any, settings: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    def source(value: Any) -> dict[str, Any]:
+        return dict(value) if isinstance(value, Mapping) else {"column" if isinstance(value, str) else "columns": value}
+
+    named = (
+        y_pred
+        if isinstance(y_pred, Mapping)
+        else {c: c for c in ([y_pred] if isinstance(y_pred, str) else y_pred or ())}
+    )
+    models = {name: source(value) for name, value in named.items()}
+    for name, columns in (scores or {}).items():
+        models.setdefault(name, {})["scores"] = columns
+    settings |= {"truth": source(settings["truth"]), "models": models}
+    if hasattr(table, "sparkSession"):
+        return table, settings
+    frame = Frame()
+    frame.add_all("", table, "the table")
+    return frame, settings
+
+
+def _by_model(values: Any, columns_are_models: bool) -> dict[str, Any]:
+    if isinstance(values, Mapping) or (columns_are_models and is_table(values)):
+        return columns_of(values)
+    return {} if values is None else {"model": values}
+
+
+def _holds_scores(values: Any, multilabel: bool) -> bool:
+    """Whether predictions are a score for each class, and not labels or 0 and 1."""
+    if not (is_matrix(values) or (is_table(values) and len(columns_of(values)) > 1)):
+        return False
+    columns = [np.asarray(column) for column in columns_of(values).values()]
+    return not multilabel or any(c.dtype.kind == "f" and not np.isin(c[~np.isnan(c)], (0, 1)).all() for c in columns)
+
+
+def _slice(frame: Frame, name: str, values: Any) -> dict[str, Any]:
+    """An array, or a mapping with the array as `values` beside `bins` or `every`."""
+    options = dict(values) if isinstance(values, Mapping) else {"values": values}
+    return {"name": name, "column": frame.add(name, options.pop("values", None), f"the slice {name}"), **options}

@@ -1,0 +1,193 @@
+"""CSV and its relatives, and files of one label a line."""
+
+import codecs
+import csv
+import importlib
+import re
+import shutil
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from clfreport import limits
+from clfreport.config.schema import Source
+from clfreport.engines.duck import DuckDB
+from clfreport.engines.table import Layout, Table, folded
+from clfreport.errors import InputError
+from clfreport.inputs import grid
+from clfreport.inputs.grid import Row
+from clfreport.inputs.names import ALL_USUAL, uncompressed
+from clfreport.text import plural
+
+_OPENERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
+
+
+class Shape(NamedTuple):
+    delimiter: str
+    skip: int
+    """Lines above the first row of data."""
+    headers: Row
+    first_row: Row
+
+
+@contextmanager
+def opened(path: Path, encoding: str) -> Iterator[TextIO]:
+    """The file as text, with any line ends."""
+    opener = importlib.import_module(_OPENERS.get(path.suffix.lower(), "io"))
+    try:
+        file = opener.open(path, "rt", encoding="utf-8-sig" if is_utf8(encoding) else encoding)
+    except LookupError:
+        raise InputError(f"{path}: '{encoding}' is no known `encoding`. Try cp1252 or utf-16.") from None
+    try:
+        with file:
+            yield file
+    except UnicodeError:
+        raise InputError(
+            f"{path} is not {encoding.upper()} text. Save it as UTF-8, or name its `encoding` (--encoding): "
+            "cp1252 for Excel's CSV in Western Europe and America, utf-16 for its Unicode text."
+        ) from None
+    except (EOFError, zlib.error) as error:
+        raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from None
+
+
+def is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf-8")
+
+
+def first_lines(path: Path, encoding: str) -> list[str]:
+    lines, size = [], 0
+    with opened(path, encoding) as file:
+        for line in islice(iter(lambda: file.readline(limits.LINE_BYTES), ""), grid.HEADER_ROWS):
+            if "\0" in line:
+                raise UnicodeError
+            if len(line) == limits.LINE_BYTES:
+                raise InputError(f"{path}, line {len(lines) + 1}: a line holds at most {limits.LINE_BYTES:,} bytes.")
+            lines.append(line)
+            if (size := size + len(line)) > 200_000 and len(lines) > 20:
+                break
+    if not grid.filled(lines):
+        raise InputError(f"{path} is empty.")
+    return lines
+
+
+def shape_of(path: Path, lines: list[str], header: bool, wanted: Collection[str], spaces: bool = False) -> Shape:
+    """The separator and the header are those that show the columns we need, else the most regular."""
+    shapes = []
+    for delimiter in "\t;,| " if uncompressed(path).suffix.lower() == ".tsv" else ",\t;| ":
+        if delimiter != "," and not any(delimiter in line for line in lines):
+            continue
+        # Line by line, so that a stray quote in a title cannot swallow the header.
+        rows = [next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
+        width, regular = grid.usual_width(rows)
+        at, found = grid.find_header(rows, wanted) if header else (next(i for i, r in enumerate(lines) if r.strip()), 0)
+        if delimiter != " " or found or spaces:
+            fits = len(rows[at]) == width
+            rank = (found, fits and width > 1 and regular > 0.5, delimiter != " ", regular)
+            shapes.append((rank, delimiter, at, rows))
+    _, delimiter, at, rows = max(shapes, key=lambda shape: shape[0])
+    if not header:
+        return Shape(delimiter, at, grid.numbered(len(rows[at])), rows[at])
+    headers, stop = rows[at], at + 1
+    if lines[at].count('"') % 2:  # a header cell with a line break
+        reader = csv.reader(lines[at:], delimiter=delimiter, skipinitialspace=True)
+        headers, stop = next(reader), at + reader.line_num
+    body = [row for row in rows[stop:] if grid.filled(row)]
+    if body and all(len(row) == len(headers) + 1 for row in body) and _row_names(lines[at], body):
+        headers = ["", *headers]
+    while len(headers) > 1 and not headers[-1].strip() and all(len(row) < len(headers) for row in body):
+        headers = headers[:-1]  # a separator after the header only
+    return Shape(delimiter, stop, headers, body[0] if body else [])
+
+
+def read_delimited(engine: DuckDB, path: Path, source: Source, wanted: Collection[str]) -> Table:
+    lines = first_lines(path, source.encoding)
+    shape = shape_of(path, lines, source.header, wanted, spaces=not source.header and "2" in wanted)
+    width, view = len(shape.headers), engine.new_name()
+    table = Table(str(path), view, grid.text_columns(shape.headers, shape.delimiter == ";"))
+    table.first_row, table.last_row = list(shape.first_row), _last_row(path, source.encoding, shape.delimiter)
+
+    def rewrite() -> None:
+        grid.spool(engine, _regular_rows(path, source.encoding, shape), width, view)
+
+    head = lines[: shape.skip]
+    padded = any(re.search(f'(^|[{shape.delimiter}]) +"', line) for line in lines) or shape.delimiter == " "
+    in_place = is_utf8(source.encoding) and path.suffix.lower() not in (".bz2", ".xz") and not padded
+    if in_place and not any('"' in line for line in head[:-1]):
+        engine.view(grid.scan(engine, path, width, shape.delimiter, shape.skip), view)
+        engine.repairs[path] = rewrite
+        if len(head) <= 1 and width > 1:
+            options = {"sep": shape.delimiter, "header": str(bool(head)), "escape": '"', "multiLine": "true"}
+            table.layout = Layout("csv", (path,), tuple(options.items()))
+    else:
+        rewrite()
+    return table
+
+
+def read_lines(engine: DuckDB, path: Path, source: Source, wanted: Collection[str]) -> Table:
+    """One label a line, where a blank line keeps its place; or a table, if a column is asked for."""
+    lines = first_lines(path, source.encoding)
+    names = [folded(cell.strip('"')) for cell in re.split("[,;\t|]", lines[0])]
+    if source.column or source.columns or (len(names) > 1 and ALL_USUAL.intersection(names)):
+        return read_delimited(engine, path, source, wanted)
+    copy = engine.scratch()
+    with opened(path, source.encoding) as text, copy.open("w", encoding="utf-8", newline="") as file:
+        shutil.copyfileobj(text, file)
+    view = engine.view(grid.scan(engine, copy, 1, "\x1f", quote=""))
+    last = _last_row(path, source.encoding, "\x1f")
+    return Table(str(path), view, grid.text_columns(["1"]), first_row=[lines[0].strip()], last_row=last)
+
+
+def records(path: Path, encoding: str, delimiter: str, skip: int = 0) -> Iterator[tuple[int, list[str]]]:
+    """Each row and the line that it starts on."""
+    with opened(path, encoding) as file:
+        lines = (line.rstrip(" \t\x1a".replace(delimiter, "") + "\n") + "\n" for line in islice(file, skip, None))
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+        start = skip + 1
+        try:
+            for row in reader:
+                yield start, row
+                start = skip + reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(
+                f"{path}, line {start}: this row is malformed ({error}). Close its quotes, and double any "
+                "quote inside them."
+            ) from None
+
+
+def _regular_rows(path: Path, encoding: str, shape: Shape) -> Iterator[Row]:
+    width = len(shape.headers)
+    for line, row in records(path, encoding, shape.delimiter, shape.skip):
+        if len(row) == width:
+            yield row
+        elif len(row) > width and not grid.filled(row[width:]):
+            yield row[:width]
+        elif grid.filled(row):
+            raise InputError(
+                f"{path}, line {line}: this row has {plural(len(row), 'field')}, but the table has {width}. Put "
+                f"quotes around a value that holds {shape.delimiter!r}, or remove the line if it is a note."
+            )
+        elif width == 1:
+            yield [""]
+
+
+def _row_names(header: str, body: list[list[str]]) -> bool:
+    """Whether rows start with a name that the header has no cell for, as R's write.table leaves it."""
+    names = {row[0] for row in body}
+    counted = all(name.isdigit() for name in names) and body[0][0] == "1"
+    return len(names) == len(body) and any(row[-1] for row in body) and (header.startswith('"') or counted)
+
+
+def _last_row(path: Path, encoding: str, delimiter: str) -> list[str]:
+    if path != uncompressed(path):
+        return []
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 8192) // 4 * 4)
+        lines = file.read().decode(encoding, "replace").splitlines()
+    with suppress(csv.Error):
+        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in reversed(lines))
+        return next((row for row in rows if grid.filled(row)), [])
+    return []

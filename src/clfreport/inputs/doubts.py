@@ -1,0 +1,80 @@
+"""Signs that a column or a row is not what it was taken for."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from clfreport.config.schema import Config
+from clfreport.engines.table import Column, Table, folded
+from clfreport.errors import InputError
+from clfreport.inputs.labels import too_many_classes
+from clfreport.inputs.names import ALL_USUAL, TOTALS
+from clfreport.text import NUMBER, clean, natural, plural, quoted
+
+_UNIT = re.compile(r"[(\[].*[)\]]|[-–—=%#:]+|units?|text|string|str|int|integer|number|class|category|name", re.I)
+
+
+def check_edges(config: Config, table: Table, column: Column, rows: Mapping[str, float]) -> list[str]:
+    """Stops at a header, units or totals row that would become a class. Returns notices of lesser doubts."""
+    declared = {*(config.classes or ()), *config.relabel}
+    doubtful = {label: count for label, count in rows.items() if label not in declared}
+    at = table.columns.index(column)
+    first, last = (clean(row[at]) if at < len(row) else "" for row in (table.first_row, table.last_row))
+    opening = next((clean(cell).casefold().rstrip(":") for cell in table.last_row if cell.strip()), "")
+    common = max(rows.values()) > 1
+    numeric = sum(not NUMBER.fullmatch(label) for label in rows) == 1 and len(rows) > 2
+    for label, count in doubtful.items():
+        alone = count == 1 and common
+        if (label == column.header and not label.isdigit()) or (
+            count == 1 and label == first and folded(label) in ALL_USUAL
+        ):
+            kind = "header"
+        elif (
+            count == 1
+            and label == last
+            and opening in TOTALS - ({"all", "average", "mean"} if opening == label.casefold() else set())
+        ):
+            kind = "totals"
+        elif alone and label.casefold().rstrip(":") in ("total", "totals", "grand total", "subtotal"):
+            kind = "totals"
+        elif alone and label == first and _UNIT.fullmatch(label):
+            kind = "units"
+        else:
+            continue
+        raise InputError(
+            f"{table.name} has the true label '{label}' in {plural(count, 'row')}, which looks like a {kind} row. "
+            f"Delete that row, or in the config set `missing: ['{label}']` to leave it out, or list it in `classes`."
+        )
+    edges = {label: end for end, label in (("first", first), ("last", last)) if doubtful.get(label) == 1}
+    return [
+        f"The class '{label}' occurs only in the {end} row. Check that this row is not a heading, units or totals."
+        for label, end in edges.items()
+        if (numeric and not NUMBER.fullmatch(label))
+        or sum(count == 1 for count in rows.values()) <= 2 < max(rows.values())
+    ]
+
+
+def check_not_ids(source: str, rows: Mapping[str, float], answers: Sequence[str]) -> None:
+    """Stops if nearly every row has its own true label, and the predictions do not look like them."""
+    unique = len(rows) >= 20 and len(rows) > 0.8 * sum(rows.values())
+    if unique and len(rows.keys() & set(map(clean, answers))) < 0.25 * len(rows):
+        raise too_many_classes(source, f"{sum(rows.values()):,.0f} rows and {len(rows):,}")
+
+
+def check_coding(
+    model: str, matched: float, strays: Mapping[str, float], classes: Sequence[str], none_is_fine: bool
+) -> None:
+    """Stops if a model's answers are evidently no labels of these classes."""
+    seen = sorted(strays, key=lambda label: (-strays[label], natural(label)))
+    fractions = sum(bool(NUMBER.fullmatch(label)) and 0 < float(label.replace(",", ".")) < 1 for label in seen[:100])
+    if fractions >= 10 and sum(strays.values()) > matched:
+        raise InputError(
+            f"the predictions of {model} look like scores, not labels: {quoted(seen, 4)}. Name that column "
+            "under `scores`.",
+            ("models", model),
+        )
+    if not matched and (seen or not none_is_fine):
+        raise InputError(
+            f"no prediction of {model} matches a class. Its answers are {quoted(seen, 8) or 'all blank'}; the "
+            f"classes are {quoted(classes, 8)}. Name the right column, or map its coding with `relabel`.",
+            ("models", model),
+        )

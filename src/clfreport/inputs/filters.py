@@ -1,0 +1,64 @@
+"""`where`: which rows of a source count. Values are matched here, on a column's distinct values."""
+
+from collections.abc import Collection, Mapping
+from datetime import date
+
+from clfreport.config.places import Places
+from clfreport.config.schema import Period
+from clfreport.engines.base import Engine
+from clfreport.engines.table import Table
+from clfreport.errors import InputError, Key, suggestion
+from clfreport.inputs.dates import day_sql, read_dates
+from clfreport.inputs.labels import GAPS
+from clfreport.text import clean, loose, natural, quoted
+
+Where = Mapping[str, str | list[str] | Period]
+_MOST_VALUES = 1_000_000
+
+
+def condition(
+    engine: Engine, table: Table, where: Where, places: Places, key: Key, exact: Collection[str | None] = ()
+) -> str:
+    """SQL that holds for the rows to keep, or nothing if all are. Case matters in `exact` columns only."""
+    tests = []
+    for name, wanted in where.items():
+        at = (*key, "where", name)
+        text = engine.text(table.column(name, at))
+        text = day_sql(engine, text) if isinstance(wanted, Period) else text
+        found = [
+            value
+            for (value,) in engine.rows(f"SELECT DISTINCT {text} FROM {table.relation} x LIMIT {_MOST_VALUES + 1}")
+        ]
+        if len(found) > _MOST_VALUES:
+            raise InputError(f"`where` takes a column of at most {_MOST_VALUES:,} distinct values.", at)
+        if isinstance(wanted, Period):
+            kept = _in_period(found, name, wanted, places, at)
+        else:
+            values = [places.dated(value) for value in ([wanted] if isinstance(wanted, str) else wanted)]
+            kept = _among(found, values, name in exact, at)
+        if not kept:
+            raise InputError(f"no row of {table.name} passes this filter.", at)
+        tests.append(f"{text} IN ({', '.join(map(engine.literal, kept))})")
+    return " AND ".join(tests)
+
+
+def _among(found: list[str], values: list[str], exact: bool, key: Key) -> list[str]:
+    keys = {loose(text) for text in found}
+    for value in values:
+        if loose(value) not in keys:
+            there = sorted({clean(text) for text in found}, key=natural)
+            raise InputError(
+                f"no row holds '{value}'. The column holds {quoted(there)}.{suggestion(value, there)}", key
+            )
+    wanted = set(values) if exact else {loose(value) for value in values}
+    return [text for text in found if (clean if exact else loose)(text) in wanted]
+
+
+def _in_period(found: list[str], column: str, period: Period, places: Places, key: Key) -> list[str]:
+    try:
+        start = date.fromisoformat(places.filled(period.start)) if period.start else date.min
+        end = date.fromisoformat(places.filled(period.end)) if period.end else date.max
+    except ValueError:
+        raise InputError("`from` and `to` are dates such as 2026-03-31.", key) from None
+    days = read_dates([text for text in found if clean(text) and clean(text) not in GAPS], column, period.format, key)
+    return [text for text, day in days.items() if start <= day <= end]

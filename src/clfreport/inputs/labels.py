@@ -1,0 +1,131 @@
+"""Rules 1 to 3: which texts are classes, and which class an answer names. It sees distinct labels only."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+from clfreport import limits
+from clfreport.config.schema import Config
+from clfreport.errors import InputError, Key, suggestion
+from clfreport.text import NUMBER, clean, loose, natural, plural, quoted
+
+GAPS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "#N/A", "<NA>"})
+MARK, JOINT = "\x01", "\x02"
+"""Signs that no label holds: one starts a text of our own, one joins several cells into a text."""
+ABSENT = MARK + "absent"
+POSITIVE, NOT_POSITIVE = MARK + "positive", MARK + "other"
+_POSITIVES = [("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("positive", "negative"), ("pos", "neg")]
+
+Match = Literal["exact", "respelled", "relabelled", "blank", "off_list"]
+
+
+def true_label(text: str, config: Config) -> str:
+    """A true label as it counts, or nothing for a gap."""
+    label = clean(text)
+    label = config.relabel.get(label, label)
+    return "" if config.missing and label in config.missing else label
+
+
+class Codebook:
+    """`rows` counts each true label. `given` lists classes that a matrix or columns declare, in order."""
+
+    def __init__(self, config: Config, rows: Mapping[str, float], given: Sequence[str], source: str) -> None:
+        self._config = config
+        found = [*dict.fromkeys(given), *sorted(rows.keys() - set(given), key=natural)]
+        if max(len(found), len(config.classes or ())) > limits.CLASSES:
+            raise too_many_classes(source, f"over {limits.CLASSES:,}")
+        _check_doubts(config, found, rows, source)
+        self.classes = list(config.classes or found)
+        self._index()
+        self.positive = self._positive()
+        if config.positive is not None and self.positive and not config.classes:
+            self.classes.insert(0, self.classes.pop(self.positive))
+            self.positive = 0
+            self._index()
+        self.of_truth = self._place(found, rows, source)
+        self._relabel = {loose(old): new for old, new in config.relabel.items()}
+
+    def match(self, label: str) -> tuple[int | None, Match]:
+        """The class that a clean prediction names, and how it was found."""
+        config, how = self._config, "exact"
+        if label in config.relabel:
+            label, how = config.relabel[label], "relabelled"
+        if not label or (config.missing and label in config.missing):
+            return None, "blank"
+        if label in self._exact:
+            return self._exact[label], how  # type: ignore[return-value]
+        near = self._loose.get(loose(label), [])
+        if len(near) == 1:
+            return near[0], "respelled"
+        if not near and self._relabel.get(loose(label)) in self._exact:
+            return self._exact[self._relabel[loose(label)]], "relabelled"
+        return None, "off_list"
+
+    def named(self, label: str, key: Key) -> int:
+        """The class that a setting names."""
+        near = [self._exact[label]] if label in self._exact else self._loose.get(loose(label), [])
+        if len(near) != 1:
+            hint = suggestion(label, self.classes[:2000])
+            raise InputError(f"'{label}' is no class. The classes are {quoted(self.classes)}.{hint}", key)
+        return near[0]
+
+    def _index(self) -> None:
+        self._exact = {label: code for code, label in enumerate(self.classes)}
+        self._loose: dict[str, list[int]] = {}
+        for label, code in self._exact.items():
+            self._loose.setdefault(loose(label), []).append(code)
+
+    def _positive(self) -> int | None:
+        if self._config.positive is not None:
+            return self.named(self._config.positive, ("positive",))
+        for pair in _POSITIVES:
+            if len(self.classes) == 2 and self._loose.keys() == set(pair) and not self._config.multilabel:
+                return self._loose[pair[0]][0]
+        return None
+
+    def _place(self, found: Sequence[str], rows: Mapping[str, float], source: str) -> dict[str, int]:
+        codes, unlisted = {}, []
+        for label in found:
+            near = self._loose.get(loose(label), [])
+            # A file format, not a person, decides between 1 and 1.0, or True and TRUE.
+            typed = NUMBER.fullmatch(label) or loose(label) in ("true", "false")
+            if label in self._exact or (typed and len(near) == 1):
+                codes[label] = self._exact.get(label, near[0])
+            elif rows.get(label):
+                unlisted.append(label)
+        if unlisted:
+            raise InputError(
+                f"{source} has true labels that `classes` does not list: {quoted(unlisted)} "
+                f"({plural(sum(rows[label] for label in unlisted), 'row')}).{suggestion(unlisted[0], self.classes[:2000])} "
+                "Add them, merge them with `relabel`, or list them under `missing`.",
+                ("classes",),
+            )
+        return codes
+
+
+def too_many_classes(source: str, count: str) -> InputError:
+    return InputError(
+        f"the truth in {source} has {count} different labels. It looks like an id or free text, not a "
+        f"column of classes. Name the right column. The limit is {limits.CLASSES:,} classes.",
+        ("truth",),
+    )
+
+
+def _check_doubts(config: Config, found: Sequence[str], rows: Mapping[str, float], source: str) -> None:
+    listed = set(config.classes or ())
+    gaps = [label for label in found if label in GAPS and label not in listed and rows.get(label)]
+    if gaps and config.missing is None:
+        raise InputError(
+            f"{source} has the true label '{gaps[0]}' in {plural(rows[gaps[0]], 'row')}. Is it a gap or a class? "
+            f"In the config, set `missing: ['{gaps[0]}']` to leave those rows out, or `missing: []` to keep it "
+            "as a class."
+        )
+    spellings = Counter(map(loose, found))
+    for label in found:
+        if label not in listed and spellings[loose(label)] > 1:
+            twins = sorted((other for other in found if loose(other) == loose(label)), key=lambda t: -rows.get(t, 0))
+            counted = " and ".join(f"'{twin}' ({plural(rows.get(twin, 0), 'row')})" for twin in twins[:5])
+            raise InputError(
+                f"{source} has the true labels {counted}, which differ only by case or number spelling. In the "
+                f"config, merge them with `relabel: {{'{twins[1]}': '{twins[0]}'}}`, or list each in `classes`."
+            )

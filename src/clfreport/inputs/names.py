@@ -1,0 +1,62 @@
+"""The usual names of columns, and the names that files give to models."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from clfreport.engines.table import Column, Table, folded
+from clfreport.errors import InputError, Key
+from clfreport.text import quoted
+
+USUAL = {
+    "truth": {"y_true", "label", "truth", "actual", "obs", "gold", "true_label", "ground_truth"},
+    "prediction": {"y_pred", "prediction", "predicted", "pred", "predicted_label", ".pred_class"},
+    "id": {"id"},
+}
+ALL_USUAL = frozenset().union(*USUAL.values())
+TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "all", "average", "mean", "gesamt", "summe"}
+COMPRESSIONS = (".gz", ".bz2", ".xz")
+
+
+def usual(table: Table, role: str) -> list[Column]:
+    return [column for column in table.columns if folded(column.header) in USUAL[role]]
+
+
+def label_column(table: Table, name: str | None, role: str, key: Key) -> Column:
+    """The named column; else the only one; else the only one with a usual name."""
+    if name is not None:
+        return table.column(name, (*key, "column"))
+    found = table.columns if len(table.columns) == 1 else usual(table, role)
+    if len(found) != 1:
+        raise InputError(
+            f"which column of {table.name} holds the {role}? Its columns are {quoted(table.headers, 30)}. "
+            "Set `column`.",
+            key,
+        )
+    return found[0]
+
+
+def looks_like_id(header: str) -> bool:
+    return folded(header) == "id" or folded(header).endswith("_id")
+
+
+def uncompressed(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+def model_names(paths: Sequence[Path]) -> list[str]:
+    """Each file's name. Files that share one are told apart by their folders, else by their endings."""
+    stems = [path.resolve().name if path.is_dir() else uncompressed(path).stem for path in paths]
+    names = list(stems)
+    for stem in dict.fromkeys(stems):
+        twins = [i for i, other in enumerate(stems) if other == stem]
+        folders = [paths[i].absolute().parent.parts[::-1] for i in twins]
+        depths = range(max(map(len, folders)))
+        telling = [depth for depth in depths if len({folder[depth : depth + 1] for folder in folders}) > 1]
+        for i, folder in zip(twins, folders, strict=True):
+            names[i] = "/".join([*(folder[d] for d in reversed(telling) if d < len(folder)), stem])
+    names = [name if names.count(name) == 1 else name + path.name[len(stem) :]
+             for name, stem, path in zip(names, stems, paths, strict=True)]  # fmt: skip
+    repeated = [str(path) for name, path in zip(names, paths, strict=True) if names.count(name) > 1]
+    if repeated:
+        raise InputError(f"{repeated[0]} is named twice. Name each file once.")
+    return names

@@ -1,0 +1,209 @@
+"""Rule 4: pairing each truth with its predictions, by id or by position, and refusing any doubt."""
+
+from collections.abc import Sequence
+
+from clfreport.config.schema import Config
+from clfreport.engines.base import Engine
+from clfreport.engines.duck import DuckDB
+from clfreport.engines.table import Column, Table
+from clfreport.errors import InputError
+from clfreport.inputs.names import looks_like_id
+from clfreport.text import plural, quoted
+
+
+class Feed:
+    """One source's part in the join: the rows that pass its filter, and the values taken from them."""
+
+    def __init__(self, alias: str, table: Table, condition: str, id_column: Column | None) -> None:
+        self.alias, self.table, self.condition, self.id = alias, table, condition, id_column
+        self.values: dict[str, str] = {}
+        self.labels: set[str] = set()
+        """The values that are scored."""
+        self.truth: str | None = None
+        """Its own copy of the truth, until that is known to agree."""
+        self.relation = ""
+        self.on = ""
+        self.rows = 0
+        self.extra = 0
+        self.may_lack_rows = False
+
+    def take(self, sql: str) -> str:
+        """The name under which the join holds this value."""
+        return f"{self.alias}.{self.values.setdefault(sql, f'x{len(self.values)}')}"
+
+    def select(self, *more: str, where: Sequence[str] | None = None) -> str:
+        values = [*more, *(f"{sql} AS {name}" for sql, name in self.values.items())]
+        tests = " AND ".join(filter(None, [self.condition] if where is None else where))
+        return f"SELECT {', '.join(values)} FROM {self.table.relation} x" + (f" WHERE {tests}" if tests else "")
+
+
+def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
+    """Sets each feed's relation and join. The first feed is the truth's."""
+    if isinstance(engine, DuckDB) and _same_ids(engine, feeds):
+        return
+    truth = feeds[0]
+    for feed in feeds:
+        if feed.truth:
+            feed.take(feed.truth)
+        feed.relation = engine.keep(
+            feed.select(f"{_id(engine, feed)} AS k", where=[feed.condition, _filled(engine, feed)])
+        )
+        feed.on = f"{truth.alias}.k = {feed.alias}.k"
+    rows = [_count_unique(engine, feed) for feed in feeds]
+    for feed, own in zip(feeds[1:], rows[1:], strict=True):
+        feed.rows = own
+        lacking = _lacking(truth.relation, feed.relation)
+        missing = engine.rows(f"SELECT COUNT(*) {lacking}")[0][0]
+        extra, unknown = own - (rows[0] - missing), _lacking(feed.relation, truth.relation)
+        if extra and truth.condition:  # a prediction for a row that the filter dropped is no surprise
+            unknown = _lacking(
+                feed.relation, engine.keep(f"SELECT {_id(engine, truth)} AS k FROM {truth.table.relation} x")
+            )
+            extra = engine.rows(f"SELECT COUNT(*) {unknown}")[0][0]
+        if missing == rows[0]:
+            raise InputError(
+                f"{truth.table.name} and {feed.table.name} share no id: one has {_examples(engine, lacking)}, the other "
+                f"{_examples(engine, unknown)}. Ids match exactly, so write them the same way in both."
+            )
+        problems = []
+        if missing and config.missing_rows == "error":
+            problems.append(
+                f"{feed.table.name} lacks {missing:,} of the {plural(rows[0], 'id')} in {truth.table.name}, such as "
+                f"{_examples(engine, lacking)}. Add them, or set `missing_rows: wrong` to score them as wrong."
+            )
+        if extra and config.extra_rows == "error":
+            problems.append(
+                f"{feed.table.name} has {plural(extra, 'id')} that {truth.table.name} lacks, such as "
+                f"{_examples(engine, unknown)}. Remove them, or set `extra_rows: ignore`."
+            )
+        if problems:
+            raise InputError(" ".join(problems))
+        feed.extra, feed.may_lack_rows = extra, missing > 0
+
+
+def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
+    """Like `by_id`. A source as long as the truth was before its filter pairs before the filter."""
+    truth = feeds[0]
+    for feed in feeds:
+        if not feed.table.ordered:
+            raise InputError(f"{feed.table.name} has no row order, so separate sources need an `id`.", ("id",))
+    shared = [
+        (feed, c.header, *(f.take(engine.trimmed(engine.text(f.table.column(c.header)))) for f in (truth, feed)))
+        for feed in feeds[1:]
+        for c in truth.table.columns
+        if looks_like_id(c.header)
+        and len(feed.table.matches(c.header)) == 1
+        and _is_no_label(engine, c.header, truth, feed)
+    ]
+    spans = []
+    for feed in feeds:
+        if feed.truth:
+            feed.take(feed.truth)
+        lone = len(feed.table.columns) == 1  # only there does a blank line keep its place
+        filled = " OR ".join(f"{engine.trimmed(engine.text(column))} <> ''" for column in feed.table.columns)
+        flags = (
+            f"CASE WHEN {feed.condition or 'true'} THEN 1 ELSE 0 END AS kept",
+            f"({filled if lone else 'true'}) AS filled",
+        )
+        feed.relation = engine.keep(feed.select(*flags, where=[] if lone else [filled]), numbered=True)
+        counts = "COALESCE(MAX(CASE WHEN filled THEN r + 1 END), 0), COUNT(*), COALESCE(SUM(kept), 0)"
+        least, most, kept = engine.rows(f"SELECT {counts} FROM {feed.relation} x")[0]
+        feed.rows = least
+        spans.append(((least, most), (kept, kept) if feed.condition else (least, most)))
+    for feed, (whole, kept) in zip(feeds[1:], spans[1:], strict=True):
+        before = not feed.condition and _overlap(whole, spans[0][0])
+        if not before and not _overlap(kept, spans[0][1]):
+            raise InputError(
+                f"{truth.table.name} has {plural(spans[0][1][0], 'row')} and {feed.table.name} has {kept[0]:,}, so they "
+                "cannot pair by position. Make them match, or set `id` to a column that both have."
+            )
+        feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
+    for feed in feeds:
+        place = "ROW_NUMBER() OVER (ORDER BY r) - 1" if feed.condition else "r"
+        end = f" AND r < {max(whole[0] for whole, _ in spans)}"  # past it lie only blank last lines
+        feed.relation = f"(SELECT {place} AS k, * FROM {feed.relation} x WHERE kept = 1{end})"
+    for feed, header, ours, theirs in shared:
+        differing = f"FROM {joined([truth, feed])} WHERE {ours} <> {theirs}"
+        if count := engine.rows(f"SELECT COUNT(*) {differing}")[0][0]:
+            row, one, other = engine.rows(f"SELECT {truth.alias}.k, {ours}, {theirs} {differing} ORDER BY 1 LIMIT 1")[0]
+            raise InputError(
+                f"'{header}' differs between {truth.table.name} and {feed.table.name} in {plural(count, 'row')}: row "
+                f"{row + 1:,} has '{one}' and '{other}'. The rows are not in the same order. Set `id: {header}` (--id) to "
+                "join on it."
+            )
+
+
+def joined(feeds: Sequence[Feed]) -> str:
+    joins = (f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}" for feed in feeds[1:])
+    return f"{feeds[0].relation} {feeds[0].alias}{''.join(joins)}"
+
+
+def _same_ids(engine: DuckDB, feeds: Sequence[Feed]) -> bool:
+    """The usual case, proved by checksums: every source has the truth's ids, each once.
+
+    The join can then use an id's hash, and leave out copies of the truth whose checksum agrees.
+    """
+    keys = [f"HASH(TRIM({engine.text(feed.id)}))" for feed in feeds if feed.id]
+    sums = []
+    for feed, key in zip(feeds, keys, strict=True):
+        unique = "COUNT(DISTINCT k) = COUNT(*) AND NOT BOOL_OR(k = HASH(''))" if feed is feeds[0] else "true"
+        rows = feed.select(f"{key} AS k", f"{feed.truth or 'NULL'} AS t")
+        sums.append(engine.rows(f"SELECT {unique}, COUNT(*), SUM(k), SUM(HASH(XOR(k, HASH(t)))) FROM ({rows})")[0])
+        if not sums[0][0] or sums[-1][:3] != sums[0][:3]:
+            return False
+    for feed, key, found in zip(feeds, keys, sums, strict=True):
+        feed.rows = found[1]
+        if feed is not feeds[0] and found == sums[0]:
+            feed.truth = None
+        if feed.truth:
+            feed.take(feed.truth)
+        feed.relation, feed.on = f"({feed.select(f'{key} AS k')})", f"{feeds[0].alias}.k = {feed.alias}.k"
+    return True
+
+
+def _id(engine: Engine, feed: Feed) -> str:
+    assert feed.id
+    return engine.trimmed(engine.text(feed.id))
+
+
+def _filled(engine: Engine, feed: Feed) -> str:
+    """Whether a row is more than an empty line."""
+    texts = [engine.trimmed(engine.text(column)) for column in feed.table.columns if column.header]
+    return "(" + " OR ".join(f"{text} <> ''" for text in [_id(engine, feed), *texts[:20]]) + ")"
+
+
+def _count_unique(engine: Engine, feed: Feed) -> int:
+    assert feed.id
+    counts = "COUNT(*), COUNT(DISTINCT k), COUNT(NULLIF(k, ''))"
+    rows, distinct, filled = engine.rows(f"SELECT {counts} FROM {feed.relation} x")[0]
+    if not rows:
+        raise InputError(f"{feed.table.name} has no rows.")
+    if filled < rows:
+        raise InputError(
+            f"{feed.table.name} has {plural(rows - filled, 'row')} with a blank '{feed.id.header}'. Give each row "
+            "an id, or remove it if it holds totals or notes."
+        )
+    if distinct < rows:
+        examples = _examples(engine, f"FROM {feed.relation} a GROUP BY a.k HAVING COUNT(*) > 1")
+        raise InputError(
+            f"{feed.table.name} has duplicate ids in '{feed.id.header}', such as {examples}: {rows:,} rows but "
+            f"{plural(distinct, 'id')}. Remove the duplicates, or name another `id`."
+        )
+    return rows
+
+
+def _lacking(relation: str, other: str) -> str:
+    return f"FROM {relation} a LEFT JOIN {other} b ON a.k = b.k WHERE b.k IS NULL"
+
+
+def _examples(engine: Engine, source: str) -> str:
+    return quoted(found for (found,) in engine.rows(f"SELECT a.k {source} ORDER BY 1 LIMIT 5"))
+
+
+def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+    return max(one[0], other[0]) <= min(one[1], other[1])
+
+
+def _is_no_label(engine: Engine, header: str, *feeds: Feed) -> bool:
+    """`class_id` may be the very column that is scored."""
+    return all(engine.text(feed.table.column(header)) not in feed.labels for feed in feeds)

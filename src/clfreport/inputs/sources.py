@@ -1,0 +1,159 @@
+"""Opening the config's sources, each once, in the engine that will count them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Collection
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from clfreport.config.places import Places, masked
+from clfreport.config.schema import Config, Model, Source
+from clfreport.engines.base import Engine
+from clfreport.engines.duck import DuckDB
+from clfreport.engines.table import Table, folded
+from clfreport.errors import InputError, Key
+from clfreport.inputs import grid
+from clfreport.inputs.answers import column_names
+from clfreport.inputs.names import ALL_USUAL, USUAL, looks_like_id
+from clfreport.inputs.readers import files_of, read_files
+
+if TYPE_CHECKING:
+    from clfreport.engines.database import Database
+    from clfreport.engines.spark import Spark
+
+Place = tuple[object, ...]
+
+
+class Sources(ExitStack):
+    """`frame` is data that came through Python: the table of every source that names no place."""
+
+    def __init__(
+        self, config: Config, places: Places, frame: Any = None, on_file: Callable[[Path], object] = id
+    ) -> None:
+        super().__init__()
+        self.config, self.places, self._frame, self._on_file = config, places, frame, on_file
+        self.local = DuckDB()
+        self.callback(self.local.close)
+        self.tables: dict[Place, Table] = {}
+        self.origins: dict[Place, Source] = {}
+        self.files: dict[Place, list[Path]] = {}
+        self._databases: dict[str, Database] = {}
+        self._spark: Spark | None = None
+        self._engine: Engine | None = None
+
+    @property
+    def engine(self) -> Engine:
+        """Spark if it is asked for, a database that holds every source, else DuckDB."""
+        if self._engine is None:
+            self._engine = self._choose()
+        return self._engine
+
+    def place(self, source: Source) -> Place:
+        """What makes two sources one table."""
+        if not source.located and self.config.truth:
+            source = self.config.truth
+        path = source.path and os.path.normpath(self.places.path(source.path))
+        return path, source.sheet, source.header, source.database, source.table, source.query
+
+    def open(self, source: Source, key: Key) -> Table:
+        place = self.place(source)
+        if place not in self.tables:
+            self.origins[place] = source if source.located else self.config.truth or source
+            try:
+                self.tables[place] = self._read(self.origins[place], place)
+            except OSError as error:
+                raise InputError(
+                    f"cannot read {error.filename or source.path} ({error.strerror or error}).", key
+                ) from None
+            except InputError as error:
+                raise InputError(str(error), key) from None
+        return self.tables[place]
+
+    def paths(self, text: str) -> list[Path]:
+        paths = files_of(self.places.path(text), self.places.folder)
+        for path in paths:
+            self._on_file(path)
+        return paths
+
+    def _choose(self) -> Engine:
+        config = self.config
+        in_spark = type(self._frame).__module__.startswith("pyspark")
+        if config.engine == "spark" or in_spark:
+            from clfreport.engines.spark import Spark
+
+            settings = {name: self.places.filled(value) for name, value in config.spark.items()}
+            master = config.master and self.places.filled(config.master)
+            self._spark = Spark(master, settings, self._frame.sparkSession if in_spark else None)
+            self.callback(self._spark.close)
+            return self._spark
+        located = [source for source in (config.truth, *config.models.values()) if source and source.located]
+        addresses = {source.database for source in located}
+        if len(addresses) == 1 and (address := addresses.pop()) and self._database(address).counts:
+            return self._database(address)
+        # One source is only streamed. Joins and ranks need room to work in.
+        alone = len({self.place(source) for source in located}) <= 1 and self._frame is None
+        light = alone and not any(m.scores or m.model_column or m.each_file for m in config.models.values())
+        cores = os.cpu_count() or 1
+        default = max(256, 64 * cores) if light and not config.group else max(1600, 256 * cores)
+        self.local.limit_memory(config.memory_limit or f"{default}MB")
+        return self.local
+
+    def _database(self, address: str) -> Database:
+        from clfreport.engines.database import connect
+
+        if address not in self._databases:
+            self._databases[address] = connect(address, self.places)
+            self.callback(self._databases[address].close)
+        return self._databases[address]
+
+    def _read(self, source: Source, place: Place) -> Table:
+        engine, spark, wanted = self.engine, self._spark, self._wanted(place)
+        query = source.query and self.places.dated(source.query)
+        name = source.table and self.places.dated(source.table)
+        if source.database:
+            database = self._database(source.database)
+            table = database.open(name, query)
+            if database is engine:
+                return table
+            table = self._copy(database, table, wanted)
+        elif source.path and "://" not in self.places.filled(source.path):
+            self.files[place] = self.paths(source.path)
+            table = read_files(self.local, str(self.places.path(source.path)), self.files[place], source, wanted)
+        elif source.located and not spark:
+            raise InputError("a URL as `path`, or a `table` or `query` without `database`, needs `engine: spark`.")
+        elif spark and source.path:
+            return spark.remote(self.places.filled(source.path), masked(self.places.dated(source.path)))
+        elif spark and source.located:
+            return spark.open(name, query)
+        elif spark and hasattr(self._frame, "sparkSession"):
+            return spark.table("the DataFrame", self._frame)
+        else:
+            relation = self.local.hold(self._frame)
+            table = Table("the data", relation, self.local.describe(relation, self._frame.headers))
+        return spark.adopt(table, self.local) if spark else table
+
+    def _copy(self, database: Database, table: Table, wanted: Collection[str]) -> Table:
+        """The needed columns of a table that lies in another place than the rest."""
+        needed = [c for c in table.columns if folded(c.header) in {*wanted, *ALL_USUAL} or looks_like_id(c.header)]
+        columns = needed or table.columns
+        rows = database.stream(f"SELECT {', '.join(column.sql for column in columns)} FROM {table.relation} x")
+        relation = grid.spool(self.local, (list(map(grid.cell_text, row)) for row in rows), len(columns))
+        return Table(table.name, relation, grid.text_columns([c.header for c in columns]), ordered=False)
+
+    def _wanted(self, place: Place) -> set[str]:
+        """The columns that the config asks of this table."""
+        config, names = self.config, list[str | None]()
+        for source in (config.truth, *config.models.values()):
+            if source and self.place(source) == place:
+                names += [source.column, source.id or config.id, *column_names(source.columns), *source.where]
+                if isinstance(source, Model):
+                    names += [source.model_column, *column_names(source.scores)]
+                    names += [source.truth_column or (config.truth and config.truth.column)]
+                else:
+                    names += [config.weight, config.group]
+                    names += [part.column for parts in config.slicings.values() for part in parts]
+                if not (source.column or source.columns):
+                    names += USUAL["prediction" if isinstance(source, Model) else "truth"]
+        return {folded(name) for name in names if name}

@@ -1,0 +1,3 @@
+from clfreport.cli import launch
+
+launch()

@@ -1,0 +1,1 @@
+"""From counts to the figures of each model, slice and pair."""

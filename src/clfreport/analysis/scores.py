@@ -1,0 +1,196 @@
+"""Metrics of scores, added to the boards that the counts gave."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from clfreport.analysis import thresholds
+from clfreport.analysis.boards import Figures, estimates
+from clfreport.counting import ranks, scores
+from clfreport.counting.ranks import Ranking
+from clfreport.counting.rows import Rows
+from clfreport.counting.scores import FINE, Scored
+from clfreport.metrics import catalog
+from clfreport.metrics.cells import IS_FN, IS_TP
+from clfreport.metrics.expression import Array
+from clfreport.results import Band, Curve, Cutoff, ScoreDetail
+from clfreport.statistics.intervals import Interval, Measured
+from clfreport.statistics.spread import ratio
+
+_MOST_CURVES = 10
+_CUTOFFS = [*range(0, 1000, 50), 970, 980, 990, 995, 999]
+
+
+class ScorePass:
+    """Measures one model's scores in the parts `span` of `figures`; `part` is SQL for a row's part.
+
+    If `metric` is one of these metrics, `influence` becomes a query for each unit's influence on it.
+    """
+
+    def __init__(self, rows: Rows, scored: Scored, figures: Figures, span: slice, part: str, metric: str = "") -> None:
+        self.rows, self.scored, self.figures, self.span, self.part, self.metric = (
+            rows,
+            scored,
+            figures,
+            span,
+            part,
+            metric,
+        )
+        self.engine, self.plan = rows.engine, figures.plan
+        self.cells = figures.cells.select(span.start, span.stop)
+        self.grouped = figures.groups is not None
+        groups = np.full(self.cells.parts, np.inf) if figures.groups is None else figures.groups[span]
+        self.few_groups = 1 + ratio(np.ones(1), groups - 1)
+        self.measured: dict[str, Measured] = {}
+        self.influence = ""
+        self.detail = ScoreDetail(probabilities=scored.probabilities is not None)
+        self._areas()
+        if self.cells.sets is None:
+            self._means()
+        found = figures.intervals(list(self.measured.values()), span)
+        for board, metrics in zip(figures.boards[span], estimates(self.measured, found), strict=True):
+            board.metrics |= metrics
+
+    def _areas(self) -> None:
+        engine, cells, covered = self.engine, self.cells, self.figures.covered[self.span]
+        pairs = ranks.one_vs_rest(engine, self.scored, self.part, cells.classes, cells.sets)
+        ranking = Ranking(engine, pairs, covered.shape, self.grouped)
+        per_class = self._of_classes(ranking)
+        self._store_classes(per_class)
+        self._averages(ranking, per_class, covered)
+        if not self.figures.in_slices:
+            self._curves(ranking)
+            if cells.classes == 2 and cells.sets is None:
+                self.detail.thresholds = thresholds.table(
+                    ranking, self.scored, self.plan, self.rows.config.required_recall
+                )
+        self._release(ranking)
+        pool = Ranking(engine, ranks.pooled(engine, pairs, covered), (cells.parts, 1), self.grouped)
+        for name, measured in self._of_classes(pool, pooled=True).items():
+            self._keep(f"micro_{name}", _column(measured, 0), pool, name, np.ones(pool.shape))
+        self._release(pool)
+
+    def _of_classes(self, ranking: Ranking, pooled: bool = False) -> dict[str, Measured]:
+        variance, alone = ranking.class_variances(ranking.auc_influence())
+        few = self.few_groups[:, None]
+        # Rows that move together widen average precision's interval as much as the AUC's.
+        together = np.where(alone > 0, np.maximum(ratio(variance, alone), 1), 1) * few
+        if pooled and not self.grouped:  # a row is in the pool once for each class
+            variance = ranking.average_variances(ranking.auc_influence(whole=np.ones(ranking.shape)), ["whole"])[0][
+                :, None
+            ]
+        slip = ratio(np.array(0.5), np.minimum(ranking.true_rows, ranking.false_rows))
+        area, step = ranking.average_precision, ratio(np.ones(1), ranking.true_rows)
+        return {
+            "roc_auc": _with_step(ranking.auc, variance * few, slip),
+            "average_precision": Measured(area, area * (1 - area) * step * together, step),
+        }
+
+    def _averages(self, ranking: Ranking, per_class: dict[str, Measured], covered: Array) -> None:
+        counts = self.cells.counts[:, :, : self.cells.classes]
+        weights = {"macro": covered.astype(float), "weighted": covered * (counts[IS_TP] + counts[IS_FN])}
+        shares = {name: ratio(weight, weight.sum(1, keepdims=True)) for name, weight in weights.items()}
+        variances = ranking.average_variances(ranking.auc_influence(**shares), list(shares)) * self.few_groups
+        for name, measured in per_class.items():
+            value, variance, step = np.nan_to_num(measured[:3])
+            defined = (covered & ~np.isnan(measured.value)).any(1)
+            for (average, share), auc_variance in zip(shares.items(), variances, strict=True):
+                mean = np.where(defined, (share * value).sum(1), np.nan)
+                spread = auc_variance if name == "roc_auc" else (share**2 * variance).sum(1)
+                self._keep(f"{average}_{name}", Measured(mean, spread, (share**2 * step).sum(1)), ranking, name, share)
+            if (k := self.plan.positive) is not None:
+                self._keep(name, _column(measured, k), ranking, name, np.indices(ranking.shape)[1] == k)
+
+    def _keep(self, name: str, measured: Measured, ranking: Ranking, base: str, share: Array) -> None:
+        self.measured[name] = measured
+        if name == self.metric:
+            pulls = (
+                ranking.auc_influence(part_of=share)
+                if base == "roc_auc"
+                else ranking.precision_influence(part_of=share)
+            )
+            self.influence = (
+                f"SELECT u, x FROM {self.engine.keep(f'SELECT u, SUM(x * part_of) AS x FROM ({pulls}) q GROUP BY u')} q"
+            )
+
+    def _release(self, ranking: Ranking) -> None:
+        self.engine.drop(ranking.relation)
+
+    def _store_classes(self, per_class: dict[str, Measured]) -> None:
+        kept = list(self.figures.kept_classes)
+        found = self.figures.intervals(list(per_class.values()), self.span)
+        metrics = iter(estimates(per_class, Interval(*(field[:, :, kept].reshape(len(field), -1) for field in found))))
+        for board in self.figures.boards[self.span]:
+            for result in board.per_class.values():
+                result.metrics |= next(metrics)
+
+    def _curves(self, ranking: Ranking) -> None:
+        auc = ranking.auc[0]
+        drawn = sorted(k for k in np.argsort(auc, kind="stable")[:_MOST_CURVES].tolist() if not np.isnan(auc[k]))
+        if self.plan.positive in drawn and len(auc) == 2:
+            drawn = [self.plan.positive]
+        for k, points in (ranking.curve_points(drawn) if drawn else {}).items():
+            tp, fp = points.T
+            lines = (
+                np.round(line, 4).tolist()
+                for line in (tp / ranking.true[0, k], fp / ranking.false[0, k], tp / (tp + fp))
+            )
+            self.detail.curves[self.plan.classes[k]] = Curve(*lines)
+
+    def _means(self) -> None:
+        engine, cells, scored = self.engine, self.cells, self.scored
+        binary = sorted(scored.codes) == [0, 1]
+        focus = (1 if self.plan.positive is None else self.plan.positive) if binary else None
+        if not scored.probabilities and len(scored.codes) <= 2:
+            return
+        kept, names = scores.row_scores(engine, scored, self.part, focus)
+        relation, total, bias = kept, cells.by_part(cells.weight), np.zeros(cells.parts)
+        if scored.probabilities:
+            weight, confidence, outcome, noise = scores.bands(engine, kept, cells.parts)
+            gap = np.where(np.abs(confidence - outcome) > 1e-12 * weight, confidence - outcome, 0)
+            relation, names = scores.with_gap(engine, kept, np.sign(gap)), [*names, "ece"]
+            # A gap within the noise of its band may be no gap at all.
+            bias = ratio(np.minimum(np.abs(gap), 2.5 * np.sqrt(np.abs(noise))).sum(1), total)
+            if not self.figures.in_slices:
+                self.detail.calibration = [
+                    Band(*_rounded([w / total[0], c / w, o / w]))
+                    for w, c, o in zip(weight[0], confidence[0], outcome[0], strict=True)
+                    if w
+                ]
+                self.detail.cutoffs = _cutoffs(*scores.by_confidence(engine, kept))
+        one_row = ratio(cells.by_part(cells.square), total**2)
+        for name, mean, variance in zip(
+            names, *scores.means(engine, relation, names, cells.parts, self.grouped), strict=True
+        ):
+            most = {"log_loss": -math.log(scores.EPSILON), "brier": 1 if binary else 2}.get(name, 1)
+            variance = variance * self.few_groups
+            loss = 1 - mean if catalog.metric(name).higher_is_better else mean
+            slip = one_row * {"log_loss": 3, "brier": most}.get(name, 1)
+            step = one_row if name.startswith("top_") else ratio(variance + slip**2, loss + slip)
+            self.measured[name] = Measured(mean, variance, step, bias if name == "ece" else 0.0, most=most)
+            if name == self.metric:
+                pulls = (
+                    f"SELECT u, w * ({name} - {engine.real(mean[0])}) / {engine.real(total[0])} AS x FROM {relation} x"
+                )
+                self.influence = f"SELECT u, x FROM {engine.keep(pulls)} q"
+        engine.drop(kept)
+
+
+def _with_step(auc: Array, variance: Array, slip: Array) -> Measured:
+    """The size of a mistake is that of those seen and of one more, so on ample data DeLong's variance stands."""
+    return Measured(auc, variance, ratio(variance + slip**2, np.minimum(auc, 1 - auc) + slip))
+
+
+def _column(measured: Measured, k: int) -> Measured:
+    return Measured(measured.value[:, k], measured.variance[:, k], measured.step[:, k])
+
+
+def _cutoffs(weight: Array, right: Array) -> list[Cutoff]:
+    kept, hits = np.cumsum(weight[::-1])[::-1], np.cumsum(right[::-1])[::-1]
+    distinct = {kept[level]: level for level in reversed(_CUTOFFS) if kept[level]}
+    return [Cutoff(*_rounded([at / FINE, kept[at] / kept[0], hits[at] / kept[at]])) for at in sorted(distinct.values())]
+
+
+def _rounded(values: Sequence[float]) -> list[float]:
+    return [round(float(value), 9) for value in values]

@@ -1,0 +1,1 @@
+"""Gates, history and provenance."""

@@ -1,0 +1,204 @@
+"""Rule 8: judging each requirement, for each model and slice that it covers."""
+
+import math
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from clfreport.audit.history import changed_classes
+from clfreport.audit.records import Detailed, Overall, Record, Records, obstacle
+from clfreport.config.checks import is_date
+from clfreport.config.schema import Gate, crossed
+from clfreport.errors import InputError, Key, suggestion
+from clfreport.metrics import catalog
+from clfreport.results import Board, ClassResult, Estimate, Evaluation, GateResult, ModelResult, figure
+from clfreport.text import loose, plural, quoted
+
+_DUST = 1e-10
+
+
+class Target(NamedTuple):
+    """Where a gate's figure lies within a model's results."""
+
+    metric: str
+    label: str | None
+    coarse: bool
+    slicing: str | None
+
+    def boards(self, model: ModelResult | Detailed) -> dict[str | None, Board]:
+        return dict(model.slices.get(self.slicing, {}).items()) if self.slicing else {None: model}
+
+    def of_class(self, board: Board) -> ClassResult | None:
+        return (board.per_coarse_class if self.coarse else board.per_class).get(self.label or "")
+
+    def estimate(self, board: Board) -> Estimate | None:
+        holder = self.of_class(board) if self.label else board
+        return holder and holder.metrics.get(self.metric.removeprefix(catalog.COARSE) if self.label else self.metric)
+
+
+class Reference(NamedTuple):
+    """What a drop is measured from, or why there is nothing."""
+
+    estimate: Estimate | None = None
+    name: str | None = None
+    note: str = ""
+
+
+def covered(gate: Gate, results: Evaluation) -> list[str]:
+    """The models that a gate applies to."""
+    return [gate.model] if gate.model else [m for m in results.models if m not in (results.baseline, gate.versus)]
+
+
+def target(gate: Gate, results: Evaluation, key: Key) -> Target:
+    label, slicing, groups = gate.label, gate.slice and crossed(gate.slice), results.rules.class_groups
+    fine = gate.metric.removeprefix(catalog.COARSE)
+    if label is None:
+        own = catalog.per_class(gate.metric) and gate.metric not in catalog.OVERALL
+        return Target(gate.metric, results.rules.positive if own else None, False, slicing or None)
+    if not catalog.per_class(fine):
+        raise InputError(f"{gate.metric} covers all classes, so it takes no `class`.", key)
+    for coarse, labels in ((False, results.classes if fine == gate.metric else []), (True, list(groups))):
+        near = [label] if label in labels else [other for other in labels if loose(other) == loose(label)]
+        if len(near) == 1:
+            return Target(gate.metric, near[0], coarse, slicing or None)
+    known = [*results.classes, *groups]
+    raise InputError(
+        f"'{label}' is no class. The classes are {quoted(known)}.{suggestion(label, known[:2000])}", (*key, "class")
+    )
+
+
+def judge(gates: list[Gate], results: Evaluation, records: Records | None) -> list[GateResult]:
+    judged = []
+    for i, gate in enumerate(gates):
+        aim, models = target(gate, results, ("gates", i)), covered(gate, results)
+        _check(gate, aim, models, results, records, ("gates", i))
+        for model in models:
+            references = _references(gate, aim, model, results, records) if gate.max_drop is not None else {}
+            for value, board in aim.boards(results.models[model]).items():
+                for kind, limit in _limits(gate):
+                    result = GateResult(
+                        gate=i, model=model, metric=gate.metric, label=aim.label, slice=aim.slicing, slice_value=value,
+                        kind=kind, limit=limit, confident=gate.confident,
+                    )  # fmt: skip
+                    _decide(
+                        result, gate, aim, board, references.get(value) or references.get(None) or Reference(), results
+                    )
+                    judged.append(result)
+    _count_failures(judged, records)
+    return judged
+
+
+def _limits(gate: Gate) -> Iterator[tuple[Literal["min", "max", "max_drop"], float]]:
+    for kind in ("min", "max", "max_drop"):
+        if (limit := getattr(gate, kind)) is not None:
+            yield kind, limit
+
+
+def _check(gate: Gate, aim: Target, models: list[str], results: Evaluation, records: Records | None, key: Key) -> None:
+    """Refuses a gate that could never be judged, or never fail."""
+    if not models:
+        raise InputError("this gate covers no model, since it skips the `baseline` and `versus`. Set `model`.", key)
+    found = catalog.metric(gate.metric)
+    for kind, limit in _limits(gate):
+        if not found.low <= limit <= (found.high - found.low if kind == "max_drop" else found.high):
+            raise InputError(
+                f"{gate.metric} runs from {found.low:g} to {found.high:g}. Write 80% as 0.8.", (*key, kind)
+            )
+    for model in [*models, *([gate.versus] if gate.versus in results.models else [])]:
+        if aim.slicing and not results.models[model].paired:
+            raise InputError(f"{model} is a finished matrix, which has no slices. Set `model`.", key)
+        if aim.label and not aim.estimate(results.models[model]):
+            raise InputError(f"{model} has no {gate.metric} for this class, which needs `scores`.", key)
+    dated = records and gate.versus not in results.models and is_date(gate.versus)
+    if dated and records and records.dates and gate.versus not in records.dates and str(gate.versus) < results.date:
+        raise InputError(
+            f"there is no run of {gate.versus}. The latest are {quoted(sorted(records.dates)[-5:])}.", (*key, "versus")
+        )
+
+
+def _references(
+    gate: Gate, aim: Target, model: str, results: Evaluation, records: Records | None
+) -> dict[str | None, Reference]:
+    """By slice. The entry for None also stands for slices that have none."""
+    if gate.versus in results.models:
+        return {v: Reference(aim.estimate(b), gate.versus) for v, b in aim.boards(results.models[gate.versus]).items()}
+    assert records
+    sign = catalog.metric(gate.metric).sign
+    found: dict[str | None, Reference] = {}
+    note = "there is no earlier run to compare with"
+    for record in records.of(model, gate.versus if gate.versus and is_date(gate.versus) else ""):
+        if reason := obstacle(record, results):
+            note = reason
+        else:
+            note = f"the run of {record.date} lacks this figure"
+            caveat = "that run had other classes" if changed_classes(record, results) else ""
+            for value, estimate in _stored(record, aim, model):
+                best = found.get(value, Reference()).estimate
+                if estimate.value is not None and (not best or sign * estimate.value > sign * (best.value or 0)):
+                    found[value] = Reference(estimate, record.date, caveat)
+        if gate.versus != "best":
+            break
+    return {None: Reference(note=note)} | found
+
+
+def _stored(record: Record, aim: Target, model: str) -> list[tuple[str | None, Estimate]]:
+    if aim.label or aim.slicing:
+        pairs = [(value, aim.estimate(board)) for value, board in aim.boards(record.model(model, Detailed)).items()]
+    else:
+        pairs = [(None, record.model(model, Overall).metrics.get(aim.metric))]
+    return [(value, estimate) for value, estimate in pairs if estimate]
+
+
+def _decide(
+    result: GateResult, gate: Gate, aim: Target, board: Board, reference: Reference, results: Evaluation
+) -> None:
+    estimate, own = aim.estimate(board) or Estimate(), aim.of_class(board)
+    metric = catalog.metric(gate.metric.removeprefix(catalog.COARSE), of_class=bool(aim.label))
+    result.value = estimate.value
+    if result.kind == "max_drop":
+        result.versus, result.note = reference.name or gate.versus or "previous", reference.note
+    if aim.slicing and board.n < gate.min_rows:
+        result.note = f"the slice has only {plural(board.n, 'row')}"
+    elif aim.slicing and own and not own.support:
+        result.note = "the slice has no rows of this class"
+    elif result.kind == "max_drop" and not reference.estimate:
+        pass
+    elif estimate.value is None or estimate.low is None or estimate.high is None:
+        result.passed, result.note = False, f"undefined: {metric.undefined}"
+    elif result.kind == "min":
+        result.tested = estimate.low if gate.confident else estimate.value
+        result.passed = result.tested >= result.limit - _DUST
+    elif result.kind == "max":
+        result.tested = estimate.high if gate.confident else estimate.value
+        result.passed = result.tested <= result.limit + _DUST
+    elif not reference.estimate or reference.estimate.value is None:
+        result.passed, result.note = False, f"undefined for {result.versus}: {metric.undefined}"
+    else:
+        result.reference = reference.estimate.value
+        drop = metric.sign * (result.reference - estimate.value)
+        drop += _doubt(result, estimate, reference.estimate, metric.sign, results) if gate.confident else 0
+        result.tested, result.passed = figure(round(drop, 12)), drop <= result.limit + _DUST
+
+
+def _doubt(result: GateResult, ours: Estimate, theirs: Estimate, sign: int, results: Evaluation) -> float:
+    """How much larger the drop may be: by the paired test where there is one, else by both intervals."""
+    for test in results.comparisons if result.slice is None and result.label in (None, results.rules.positive) else ():
+        same = (test.metric, {test.a, test.b}) == (result.metric, {result.model, result.versus})
+        if same and test.low is not None and test.high is not None and test.difference is not None:
+            return max(test.high - test.difference, test.difference - test.low)
+    worse, better = (ours.low, theirs.high) if sign > 0 else (ours.high, theirs.low)
+    return math.hypot((ours.value or 0) - (worse or 0), (theirs.value or 0) - (better or 0))
+
+
+def _count_failures(judged: list[GateResult], records: Records | None) -> None:
+    def identity(result: GateResult) -> tuple[object, ...]:
+        return (result.model, result.metric, result.label, result.slice, result.slice_value, result.kind, result.limit)
+
+    for model in dict.fromkeys(result.model for result in judged):
+        failing = [result for result in judged if result.model == model and result.passed is False]
+        earlier = records.of(model) if records else iter(())
+        while failing:
+            for result in failing:
+                result.failed_runs += 1
+            record = next(earlier, None)
+            failed = {identity(result) for result in record.judged() if result.passed is False} if record else set()
+            failing = [result for result in failing if identity(result) in failed]

@@ -1,0 +1,96 @@
+"""What earlier runs add to a report: the trend, what changed, and shifts in the mix of classes."""
+
+import math
+from itertools import islice
+
+from clfreport.audit.records import RECENT, Detailed, Overall, Record, Records, obstacle
+from clfreport.results import SIGNIFICANCE, Board, Change, Evaluation, Past
+from clfreport.statistics.distributions import holm, two_sided
+from clfreport.text import plural, quoted
+
+_HEADLINES = ("accuracy", "balanced_accuracy", "macro_f1")
+_SLICES_FOLLOWED = 3
+_SLICE_RUNS = 12
+
+
+def look_back(records: Records, results: Evaluation) -> Past:
+    """Also adds a notice to `results` for each record that is not compared as it stands."""
+    past, skipped = Past(runs=len(records.dates)), dict[str, str]()
+    for name, model in results.models.items():
+        recent = list(islice(records.of(name), RECENT))
+        skipped |= {record.date: reason for record in recent if (reason := obstacle(record, results))}
+        comparable = [record for record in recent if not obstacle(record, results)]
+        if not comparable:
+            continue
+        earlier = {
+            record.date: record.model(name, Overall).metrics.get(results.metric) for record in reversed(comparable)
+        }
+        past.trend[name] = {day: found for day, found in earlier.items() if found} | {
+            results.date: model.metrics[results.metric]
+        }
+        if name == results.ranking[0].model:
+            _follow_slices(past, comparable[:_SLICE_RUNS], results)
+        if comparable[0] is recent[0]:
+            _since(past, recent[0], name, results)
+    if skipped:
+        results.notices.append(
+            f"This run is not compared with {plural(len(skipped), 'earlier run')}: {skipped[max(skipped)]}."
+        )
+    return past
+
+
+def changed_classes(record: Record, results: Evaluation) -> list[str]:
+    return sorted(set(record.classes) ^ set(results.classes))
+
+
+def _since(past: Past, record: Record, name: str, results: Evaluation) -> None:
+    then, now = record.model(name, Board), results.models[name]
+    past.previous[name] = record.date
+    metrics = [
+        metric for metric in dict.fromkeys([results.metric, *_HEADLINES]) if metric in then.metrics.keys() & now.metrics
+    ]
+    past.changes[name] = {metric: Change(then.metrics[metric], now.metrics[metric]) for metric in metrics}
+    past.class_changes[name] = {
+        label: Change(then.per_class[label].metrics["recall"], result.metrics["recall"])
+        for label, result in now.per_class.items()
+        if label in then.per_class
+    }
+    if past.mix:
+        return
+    if changed := changed_classes(record, results):
+        results.notices.append(
+            f"The classes differ from those of the run of {record.date}, by {quoted(changed, 5)}. Averages over "
+            "classes may move for that reason alone."
+        )
+    before, after = _shares(then), _shares(now)
+    past.mix = {label: (before.get(label, 0), after.get(label, 0)) for label in after | before}
+    p_values = [_shift(one, then.n, other, now.n) for one, other in past.mix.values()]
+    past.mix_shifted = [label for label, p in zip(past.mix, holm(p_values), strict=True) if p < SIGNIFICANCE]
+
+
+def _follow_slices(past: Past, records: list[Record], results: Evaluation) -> None:
+    leader = results.ranking[0].model
+    slices = [
+        (found.metrics["accuracy"].value or 0, slicing, name, found)
+        for slicing, own in results.models[leader].slices.items()
+        for name, found in own.items()
+        if not found.too_small
+    ]
+    earlier = {record.date: record.model(leader, Detailed).slices for record in reversed(records)} if slices else {}
+    for _, slicing, name, found in sorted(slices, key=lambda entry: entry[:3]):
+        line = {
+            day: own[slicing][name].metrics["accuracy"] for day, own in earlier.items() if name in own.get(slicing, {})
+        }
+        if line and sum(map(len, past.slice_trend.values())) < _SLICES_FOLLOWED:
+            past.slice_trend.setdefault(slicing, {})[name] = line | {results.date: found.metrics["accuracy"]}
+
+
+def _shares(board: Board) -> dict[str, float]:
+    return {label: round(c.support / (c.tp + c.fp + c.fn + c.tn), 9) for label, c in board.per_class.items()}
+
+
+def _shift(one: float, one_rows: int, other: float, other_rows: int) -> float:
+    pooled = (one * one_rows + other * other_rows) / (one_rows + other_rows)
+    reach = 1 / one_rows + 1 / other_rows
+    gap = max(abs(one - other) - reach / 2, 0)
+    return two_sided(gap / math.sqrt(pooled * (1 - pooled) * reach)) if 0 < pooled < 1 else 1.0

@@ -1,0 +1,121 @@
+"""The one way through: config, sources, aligned table, counts, figures, audit."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clfreport.analysis.comparison import rank
+from clfreport.analysis.models import analyse, require
+from clfreport.analysis.plan import make_plan, metric_names, rules
+from clfreport.audit.provenance import Digests, provenance
+from clfreport.config import checks
+from clfreport.config.places import Places, masked
+from clfreport.config.schema import Config
+from clfreport.counting.cells import count
+from clfreport.counting.coding import Coded
+from clfreport.counting.rows import Rows
+from clfreport.inputs.alignment import Aligned, align
+from clfreport.inputs.matrix import Given, read_matrix
+from clfreport.inputs.models import expanded
+from clfreport.inputs.sources import Sources
+from clfreport.progress import Progress, quiet
+from clfreport.report.assets import load_assets
+from clfreport.report.outline import check_report
+from clfreport.results import SCHEMA_VERSION, Evaluation, Input
+
+
+class Outcome(NamedTuple):
+    results: Evaluation
+    files: list[Path]
+    """Every file that was read, so that none is overwritten."""
+    misclassified: list[tuple[str, str, str, str]] | None
+
+
+def evaluate(written: Config, places: Places, frame: Any = None, progress: Progress = quiet) -> Outcome:
+    checks.check(written, in_memory=frame is not None)
+    metric_names(written)
+    assets = load_assets(written.report, places)
+    progress("Reading the data")
+    with Digests() as digests, Sources(written, places, frame, digests.start) as sources:
+        config = sources.config = expanded(sources)
+        checks.check_models(config)
+        matrices = [read_matrix(sources, config, name) for name, m in config.models.items() if m.matrix is not None]
+        aligned = align(sources, config) if len(matrices) < len(config.models) else None
+        progress("Counting")
+        coded = Coded(
+            count(sources.engine if aligned else sources.local, aligned, matrices, config), aligned, matrices, config
+        )
+        plan = make_plan(config, coded.book)
+        rows = aligned and Rows(sources.engine, aligned, coded, config)
+        if rows:
+            rows.check()
+        progress("Working out the figures")
+        found = analyse(rows, coded, plan, config, progress)
+        named = {coded.book.match(label)[0]: name for label, name in config.class_names.items()}
+        results = Evaluation(
+            schema_version=SCHEMA_VERSION, title=places.dated(config.title), date=places.day.isoformat(), classes=plan.classes,
+            class_names={plan.classes[code]: name for code, name in named.items() if code is not None},
+            metric=found.metric, baseline=config.baseline, confidence=config.confidence, required_recall=config.required_recall,
+            rules=rules(config, plan), data=coded.data, models=found.models, majority=found.majority,
+            ranking=rank(found.models, found.comparisons, found.metric), comparisons=found.comparisons,
+            notices=[*found.notices, *coded.notices, *(table.notice for table in sources.tables.values() if table.notice)],
+            report=config.report, assets=assets,
+        )  # fmt: skip
+        results.data.groups = found.groups
+        if unused := [label for label in config.class_names if coded.book.match(label)[0] is None]:
+            results.notices.append(
+                f"`class_names` has names for labels that are no class here: {', '.join(unused[:8])}."
+            )
+        results.provenance = provenance(written, _inputs(sources, digests, aligned, matrices, results), results)
+        misclassified = rows.misclassified() if rows and config.report.misclassified else None
+    check_report(results)
+    if config.gates or config.history:
+        _audit(config, places, results)
+    return Outcome(results, list(digests.files), misclassified)
+
+
+def _inputs(
+    sources: Sources, digests: Digests, aligned: Aligned | None, matrices: Sequence[Given], results: Evaluation
+) -> list[Input]:
+    """Each input with its rows. Also notes in `results` what the truth's filter left out."""
+    inputs, places, data = [], sources.places, results.data
+    for place, table in sources.tables.items():
+        feed = next((feed for feed in aligned.feeds if feed.table is table), None) if aligned else None
+        if not feed or not aligned:
+            continue
+        rows = data.read if feed is aligned.feeds[0] else feed.rows
+        if feed.condition:
+            rows = sources.engine.rows(f"SELECT COUNT(*) FROM {table.relation} x")[0][0]
+        if feed is aligned.feeds[0]:
+            data.paired_by, data.filtered, data.read = aligned.paired_by, rows - data.read, rows  # type: ignore[assignment]
+        source = sources.origins[place]
+        if source.path and place in sources.files:
+            inputs += digests.inputs(source.path, sources.files[place], rows, places)
+        else:
+            name = masked(places.dated(source.path)) if source.path else table.name
+            inputs.append(Input(name=name, rows=rows, query=source.query and places.dated(source.query)))
+    written = [model.matrix for model in sources.config.models.values() if model.matrix is not None]
+    for given, matrix in zip(matrices, written, strict=True):
+        rows = sum(cell[2] for cell in given.cells)
+        inputs += (
+            digests.inputs(str(matrix), [given.path], rows, places)
+            if given.path
+            else [Input(name=given.name, rows=rows)]
+        )
+    return inputs
+
+
+def _audit(config: Config, places: Places, results: Evaluation) -> None:
+    from clfreport.audit import gates
+    from clfreport.audit.history import look_back
+    from clfreport.audit.records import Records
+
+    for i, gate in enumerate(config.gates):
+        for model in [*gates.covered(gate, results), gate.versus] if gate.label is None else ():
+            if model in results.models:
+                require(results.models[model].metrics, gate.metric, model, ("gates", i, "metric"))
+    records = Records(places.path(config.history), results.date) if config.history else None
+    results.gates = gates.judge(config.gates, results, records)
+    if records:
+        results.history = look_back(records, results)
+        records.add(results)

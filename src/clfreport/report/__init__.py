@@ -1,0 +1,1 @@
+"""What the report shows and how it words it, as plain data."""

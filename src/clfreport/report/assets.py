@@ -1,0 +1,51 @@
+"""The logo, font and templates that a config names. Results carry them, so rendering reads no file."""
+
+import base64
+from pathlib import Path
+
+from clfreport import limits
+from clfreport.config.places import Places
+from clfreport.config.schema import Report
+from clfreport.errors import InputError
+
+TEMPLATES = "templates/"
+_LOGOS = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".svg": "image/svg+xml"}
+_FONTS = {".ttf": "font/ttf", ".otf": "font/otf", ".woff": "font/woff", ".woff2": "font/woff2"}
+
+
+def data_url(content: bytes, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def load_assets(report: Report, places: Places) -> dict[str, str]:
+    assets = {}
+    if report.logo:
+        path = places.path(report.logo)
+        if path.suffix.lower() not in _LOGOS:
+            raise InputError("the logo must be a PNG, JPEG or SVG file.", ("report", "logo"))
+        assets["logo"] = data_url(_read(path, "logo"), _LOGOS[path.suffix.lower()])
+    if report.font and (media_type := _FONTS.get(Path(report.font).suffix.lower())):
+        assets["font"] = data_url(_read(places.path(report.font), "font"), media_type)
+    return assets | (load_templates(places.path(report.templates)) if report.templates else {})
+
+
+def load_templates(folder: Path) -> dict[str, str]:
+    paths = [path for path in sorted(folder.rglob("*.j2")) if path.resolve().is_relative_to(folder.resolve())]
+    if not paths:
+        raise InputError(f"{folder} holds no template. Their names end in .j2.", ("report", "templates"))
+    try:
+        return {
+            TEMPLATES + path.relative_to(folder).as_posix(): _read(path, "templates").decode("utf-8-sig")
+            for path in paths
+        }
+    except UnicodeError:
+        raise InputError(f"save the templates in {folder} as UTF-8.", ("report", "templates")) from None
+
+
+def _read(path: Path, setting: str) -> bytes:
+    try:
+        if path.stat().st_size > limits.ASSET_BYTES:
+            raise InputError(f"{path} is over the limit of {limits.ASSET_BYTES:,} bytes.", ("report", setting))
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path} ({error.strerror}).", ("report", setting)) from None

@@ -1,0 +1,223 @@
+"""Matrices as grids of shaded tiles, sized to fit the page; and large ones as an image."""
+
+import math
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from clfreport.report.blocks import Heatmap, Overview, Tile
+from clfreport.report.view import View, amount, percent
+from clfreport.results import Amount, ModelResult
+from clfreport.text import shorten
+
+SHADES = 8
+NO_CLASS = "No class"
+_PAGE = 172
+"""The width of the text on a page, in millimetres."""
+_LETTER = 0.215
+"""The width of a letter in millimetres, for each point of font size."""
+EMPTY = Tile(("·",), "nil")
+Counts = dict[tuple[str, str | None], Amount]
+
+
+def shade(share: float) -> int:
+    return max(1, min(SHADES, math.ceil(share * SHADES - 1e-9)))
+
+
+def counts_of(view: View, model: ModelResult) -> Counts:
+    """By truth and answer. None is an answer that is no class."""
+    names, matrix = [*view.results.classes, None], model.matrix
+    return {
+        (view.results.classes[t], names[p]): n
+        for t, p, n in zip(matrix.truth, matrix.predicted, matrix.count, strict=True)
+        if n
+    }
+
+
+def fitted(
+    name: str,
+    label: str,
+    axes: tuple[str, str],
+    columns: list[str],
+    rows: list[tuple[str, list[Tile], str]],
+    total: str = "",
+    square: bool = True,
+) -> Heatmap:
+    """Chooses the font, the widths and how the columns are named, so that nothing is cut off."""
+    longest = max(map(_length, columns))
+    if longest > 24:  # too long to slant: number them
+        key = [f"{i}" for i in range(1, len(columns) + 1)]
+        if square:
+            rows = [(f"{number}. {row[0]}", *row[1:]) for number, row in zip(key, rows, strict=False)]
+            columns = [number if i < len(rows) else columns[i] for i, number in enumerate(key)]
+        else:
+            columns = [
+                f"{number}. {shorten(column, 24 * len(column) // _length(column))}"
+                for number, column in zip(key, columns, strict=True)
+            ]
+        longest = max(map(_length, columns))
+    digits = max(len(text) for _, tiles, _ in rows for tile in tiles for text in tile.texts)
+    totals = max([len(total), *(len(row[2]) for row in rows)]) if total else 0
+    for font in (8.5, 8, 7.5, 7, 6.5, 6, 5.5, 5):
+        letter = font * _LETTER
+        side = min(
+            max(_length(axes[0]), *(_length(row[0]) for row in rows)) * letter + 3, 46 if len(columns) < 16 else 32
+        )
+        end = totals * letter + 3 if total else 0
+        room = (_PAGE - side - max(end, longest * letter * 0.5 * (longest > 4))) / len(columns) - 0.35
+        if room >= digits * letter + 1:
+            break
+    level = longest * letter + 1.5 <= min(room, 32)
+    width = min(room, max(digits * letter + 4, 11 if len(columns) > 4 else 20, longest * letter + 2 if level else 0))
+    return Heatmap(
+        name=name, label=label, down=axes[0], across=axes[1], columns=columns, rows=rows, total=total,
+        slant=0 if level else round(longest * 0.49 + 1.4, 1), width=round(side + (width + 0.35) * len(columns) + end + 1, 1), sizes=(font, round(side, 1), round(width, 1)),
+    )  # fmt: skip
+
+
+def grid(
+    view: View,
+    name: str,
+    label: str,
+    classes: Sequence[str],
+    strays: bool,
+    tile: Callable[[str, str | None], Tile],
+    totals: dict[str, str] | None = None,
+) -> Heatmap:
+    answers = [*classes, *([None] if strays else [])]
+    rows = [(view.name(t), [tile(t, p) for p in answers], totals[t] if totals else "") for t in classes]
+    columns = [NO_CLASS if p is None else view.name(p) for p in answers]
+    return fitted(
+        name, label, ("True class", "Predicted class"), columns, rows, view.rows.capitalize() if totals else ""
+    )
+
+
+def confusion(view: View, model: str, classes: Sequence[str]) -> Heatmap:
+    """Right answers are shaded by their share of the row. Mistakes have a scale of their own."""
+    found, counts = view.results.models[model].per_class, counts_of(view, view.results.models[model])
+    shown = {*classes, None}
+    across: dict[str | None, Amount] = {label: c.tp + c.fp for label, c in found.items()}
+    across[None] = sum(n for (_, p), n in counts.items() if p is None)
+    measures = {
+        (t, p): (n, n / found[t].support, n / across[p]) for (t, p), n in counts.items() if t in shown and p in shown
+    }
+    worst = [max((m[i] for (t, p), m in measures.items() if t != p), default=1) for i in range(3)]
+    modes = [("counts", "rows", "columns").index(view.options.matrix)] if view.paper else [0, 1, 2]
+    write = _writer(counts, len(classes))
+
+    def tile(truth: str, answer: str | None) -> Tile:
+        if (values := measures.get((truth, answer))) is None:
+            return EMPTY
+        places = 1 if len(classes) <= 12 else 0
+        texts = write(values[0]), percent(values[1], places), percent(values[2], places)
+        if truth == answer:
+            shades = [f"r{shade(values[max(i, 1)])}" for i in range(3)]
+        else:
+            shades = [f"w{shade(math.sqrt(values[i] / worst[i]) * 0.85)}" for i in range(3)]
+        styles = [shades[modes[0]]] if view.paper else [f"{mode}{one}" for mode, one in zip("nxy", shades, strict=True)]
+        return Tile(tuple(texts[i] for i in modes), " ".join(styles))
+
+    totals = {label: amount(found[label].support) for label in classes}
+    heatmap = grid(view, f"matrix-{model}", f"Confusion matrix of {model}", classes, bool(across[None]), tile, totals)
+    heatmap.switch = not view.paper
+    return heatmap
+
+
+def difference(view: View, one: str, other: str, most: int) -> Heatmap | None:
+    """One model's matrix minus another's, for the classes on which they differ most."""
+    ours, theirs = (counts_of(view, view.results.models[model]) for model in (one, other))
+    gaps = {
+        cell: gap
+        for cell in ours | theirs
+        if abs(gap := ours.get(cell, 0) - theirs.get(cell, 0)) > 1e-9 * ours.get(cell, 0)
+    }
+    if not gaps:
+        return None
+    classes = view.classes
+    if len(classes) > most:
+        ranked = sorted(gaps, key=lambda cell: -abs(gaps[cell]))
+        chosen = set(list(dict.fromkeys(label for cell in ranked for label in cell if label is not None))[:12])
+        classes = [label for label in classes if label in chosen]
+    largest, write = max(map(abs, gaps.values())), _writer(gaps, len(classes))
+
+    def tile(truth: str, answer: str | None) -> Tile:
+        if not (gap := gaps.get((truth, answer))):
+            return EMPTY
+        better = (gap > 0) == (truth == answer)
+        return Tile(
+            (f"{'+' if gap > 0 else '−'}{write(abs(gap))}",),
+            f"{'r' if better else 'w'}{shade(math.sqrt(abs(gap) / largest) * 0.85)}",
+        )
+
+    return grid(
+        view, "difference", f"The matrix of {one} minus that of {other}", classes, any(p is None for _, p in gaps), tile
+    )
+
+
+def outcomes(view: View, model: str, label: str, name: str) -> Heatmap:
+    """The familiar 2x2 of one class against the rest."""
+    found = view.results.models[model].per_class[label]
+    plain = view.binary and len(view.classes) not in view.results.models[model].matrix.predicted
+    other = next(view.name(c) for c in view.classes if c != label) if plain else "Any other"
+    sides = [view.name(label), "Absent" if view.multilabel else other]
+    tiles = [
+        [Tile((f"{role} {amount(getattr(found, role.lower()))}",), role) for role in row]
+        for row in (("TP", "FN"), ("FP", "TN"))
+    ]
+    rows = [(side, row, "") for side, row in zip(sides, tiles, strict=True)]
+    return fitted(name, f"{label} against the rest, for {model}", ("True class", "Predicted class"), sides, rows)
+
+
+def overview(view: View, model: str) -> Overview:
+    results = view.results.models[model]
+    order = view.classes if view.results.rules.scale else _by_confusion(view, results)
+    place: dict[str | None, int] = {label: i for i, label in enumerate(order)}
+    cells = [
+        (place[t], place[p], n / results.per_class[t].support)
+        for (t, p), n in counts_of(view, results).items()
+        if p is not None
+    ]
+    label = f"Confusion matrix of {model}, all {len(order):,} classes"
+    return Overview(
+        name=f"overview-{model}", label=label, names=[view.results.class_names.get(c, c) for c in order], cells=cells
+    )
+
+
+def _by_confusion(view: View, model: ModelResult) -> list[str]:
+    """An order in which confused classes sit together: the strongest links join first, into ever larger groups."""
+    links = Counter[tuple[str, str]]()
+    for count, truth, answer in view.mistakes(model):
+        if answer is not None:
+            pair = min(truth, answer), max(truth, answer)
+            links[pair] += count / math.sqrt(
+                model.per_class[truth].support * (model.per_class[answer].support or count)
+            )  # type: ignore[assignment]
+    groups = {label: [label] for label in view.classes}
+    ranked = [pair for pair, _ in links.most_common(10 * len(groups))]
+    for most in (3, 8, 24, 80, 250):
+        for one, other in ranked:
+            first, second = groups[one], groups[other]
+            if first is not second and len(first) + len(second) <= most:
+                first += second
+                groups |= dict.fromkeys(second, first)
+    distinct = {id(group): group for group in groups.values()}.values()
+    return [label for group in sorted(distinct, key=len, reverse=True) for label in group]
+
+
+def _writer(counts: Counts, classes: int) -> Callable[[Amount], str]:
+    """Counts in full where a row of them fits the page, else as 12k and 3.4M."""
+    if (max(len(amount(abs(n))) for n in counts.values()) * 5 * _LETTER + 1) * (classes + 1) <= _PAGE - 45:
+        return amount
+
+    def compact(count: Amount) -> str:
+        size, unit = next(
+            ((size, unit) for size, unit in ((1e9, "G"), (1e6, "M"), (1e3, "k")) if count >= 0.9995 * size), (1, "")
+        )
+        return f"{count / size:.{0 if count >= 9.95 * size else 1}f}{unit}" if unit else f"{count:.3g}"
+
+    return compact
+
+
+def _length(text: str) -> int:
+    """In letters, of which a CJK character takes two."""
+    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(letter) in "WF" for letter in text))

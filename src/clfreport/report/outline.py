@@ -1,0 +1,86 @@
+"""Which sections a report has, and in what order. A new section is one line in SECTIONS."""
+
+from collections.abc import Callable
+
+from clfreport.errors import InputError, suggestion
+from clfreport.report.assets import TEMPLATES
+from clfreport.report.blocks import Block, Section
+from clfreport.report.sections import (
+    classes,
+    closing,
+    comparison,
+    errors,
+    requirements,
+    scope,
+    scores,
+    slices,
+    summary,
+    trend,
+    worked,
+)
+from clfreport.report.view import View
+from clfreport.results import Evaluation
+from clfreport.text import quoted
+
+SECTIONS: dict[str, tuple[str, Callable[[View], list[Block]]]] = {
+    "summary": ("Summary", summary.build),
+    "scope": ("Scope and data", scope.build),
+    "requirements": ("Requirements", requirements.build),
+    "comparison": ("Comparison", comparison.build),
+    "errors": ("Errors", errors.build),
+    "classes": ("Classes", classes.build),
+    "class_groups": ("Groups of classes", classes.build_coarse),
+    "scores": ("Scores", scores.build),
+    "slices": ("Slices", slices.build),
+    "trend": ("Trend", trend.build),
+    "limitations": ("Limitations", closing.limitations),
+    "notes": ("Notes", closing.notes),
+    "sign_off": ("Sign-off", closing.sign_off),
+    "worked": ("How the numbers are worked out", worked.build),
+    "glossary": ("Glossary", closing.glossary),
+    "provenance": ("Provenance", closing.provenance),
+}
+APPENDICES = ("worked", "glossary", "provenance")
+BRIEF = ("summary", "scope", "limitations", "notes", "sign_off")
+
+
+def own_sections(results: Evaluation) -> list[str]:
+    """Those for which the user has a template, `sections/NAME.html.j2`."""
+    prefix, suffix = f"{TEMPLATES}sections/", ".html.j2"
+    return [
+        name[len(prefix) : -len(suffix)] for name in results.assets if name.startswith(prefix) and name.endswith(suffix)
+    ]
+
+
+def sections(view: View) -> list[Section]:
+    """A section with nothing to say is left out, unless the user's template is all that it holds."""
+    added = [name for name in own_sections(view.results) if name not in SECTIONS]
+    names = list(BRIEF if view.brief else SECTIONS)
+    at = names.index("limitations")
+    built = []
+    for name in dict.fromkeys(view.options.sections or [*names[:at], *added, *names[at:]]):
+        title, build = SECTIONS.get(name) or (name.replace("_", " ").capitalize(), lambda _: [])
+        if (blocks := build(view)) or name in added:
+            built.append(Section(name, title, blocks, name in APPENDICES))
+    return built
+
+
+def check_report(results: Evaluation) -> None:
+    """Refuses report settings that name nothing in this run."""
+    report, known = results.report, [*SECTIONS, *own_sections(results)]
+    for i, name in enumerate(report.sections):
+        if name not in known:
+            raise InputError(
+                f"there is no section '{name}'.{suggestion(name, known)} The sections are {quoted(known, 30)}.",
+                ("report", "sections", i),
+            )
+    for i, label in enumerate(report.worked.classes):
+        if not worked.find_class(results.classes, label):
+            raise InputError(
+                f"'{label}' is no class. The classes are {quoted(results.classes)}.", ("report", "worked", "classes", i)
+            )
+    for i, name in enumerate(report.metrics):
+        if not any(name in model.metrics or f"macro_{name}" in model.metrics for model in results.models.values()):
+            raise InputError(
+                f"no model of this run has {name}. docs/metrics.md says what it needs.", ("report", "metrics", i)
+            )

@@ -1,0 +1,23 @@
+"""The user's own text: Markdown, with any HTML in it escaped and no images."""
+
+from markupsafe import Markup
+
+from clfreport.report.blocks import Text
+from clfreport.report.view import View
+from clfreport.text import shorten
+
+_IN_A_BRIEF = 450
+
+
+def prose(view: View, text: str) -> Text:
+    from markdown_it import MarkdownIt
+
+    if view.brief and (len(text) > _IN_A_BRIEF or text.count("\n") > 6):
+        text = shorten(text, _IN_A_BRIEF) + " (The full report has all of this text.)" * (len(text) > _IN_A_BRIEF)
+    markdown = MarkdownIt("commonmark", {"html": False}).disable("image").enable("table")
+    tokens = markdown.parse(text)
+    for token in tokens:
+        if token.type.startswith("heading"):  # the report's outline is not the text's to change
+            token.tag = "p"
+            token.attrs = {"class": "strong"} if token.nesting > 0 else {}
+    return Text(Markup(markdown.renderer.render(tokens, markdown.options, {})), "prose")

@@ -1,0 +1,106 @@
+"""Limitations, notes and sign-off; and the glossary and provenance at the back."""
+
+from clfreport.metrics import catalog
+from clfreport.metrics.worked import as_text, layout
+from clfreport.report.blocks import Block, Bullets, Cell, Heading, Row, Table, note, words
+from clfreport.report.prose import prose
+from clfreport.report.sections.comparison import shown_metrics
+from clfreport.report.view import View
+from clfreport.text import plural, series, shorten
+
+_FEW_ROWS = 20
+_INPUTS_ON_PAPER = 50
+_TERMS = {
+    "TP, FN": "True positives are the rows of a class that the model found. False negatives are those that it missed.",
+    "FP, TN": "False positives are other rows that it put in the class. True negatives are those that it kept out.",
+    "Micro average": "Pools the counts of all classes first, so every row counts the same.",
+    "Macro average": "The plain mean of the classes' figures, so every class counts the same.",
+    "Weighted average": "The mean of the classes' figures, each counted by its rows.",
+    "Interval": "The range in which the figure would likely lie on much more data of the same kind.",
+}
+
+
+def limitations(view: View) -> list[Block]:
+    found = view.best.per_class
+    points = list(view.results.notices)
+    if not view.weighted and (rare := [label for label in view.classes if 0 < found[label].support < _FEW_ROWS]):
+        who = series(map(view.called, rare), most=4) if len(rare) <= 4 else plural(len(rare), "class", "classes")
+        points.append(f"With under {_FEW_ROWS} rows{' each' * (len(rare) > 1)}, the figures for {who} are rough.")
+    if view.brief:
+        points = [shorten(point, 300) for point in points[:4]]
+    points.append(
+        "The figures hold for data like this test set. The intervals allow for the luck of the sample, not for wrong true "
+        "labels, a change in the data, or tuning on these same rows."
+    )
+    own = [prose(view, view.options.limitations)] if view.options.limitations else []
+    return [*own, Bullets(points)]
+
+
+def notes(view: View) -> list[Block]:
+    return [prose(view, view.options.notes)] if view.options.notes else []
+
+
+def sign_off(view: View) -> list[Block]:
+    rows = [Row([words(role), Cell(), Cell(), Cell()]) for role in view.options.sign_off]
+    head = [words(text) for text in ("Role", "Name", "Date", "Signature")]
+    return [Table(head, rows, "Sign-off", style="signatures")] if rows else []
+
+
+def glossary(view: View) -> list[Block]:
+    named = [*shown_metrics(view), *(gate.metric for gate in view.results.gates)]
+    named += [
+        name for name in (*catalog.OF_SCORES, "macro_roc_auc", "macro_average_precision") if name in view.best.metrics
+    ]
+    found = [catalog.metric(name.removeprefix(catalog.COARSE)) for name in named]
+    metrics = {metric.title: metric for metric in catalog.PER_CLASS.values()}
+    metrics |= {m.title: m for one in found for m in [catalog.metric(one.base, of_class=True) if one.base else one]}
+    rows = [
+        Row(
+            [
+                Cell(metric.title, metric.aliases, "words stacked"),
+                words(metric.question),
+                words(definition(metric), "muted"),
+            ]
+        )
+        for metric in metrics.values()
+    ]
+    terms = [Row([words(term), words(meaning)]) for term, meaning in _TERMS.items()]
+    head = [words("Metric"), words("What it asks"), words("Definition")]
+    return [Table([], terms, "Terms", style="dense facts"), Table(head, rows, "Metrics", style="dense thirds")]
+
+
+def definition(metric: catalog.Metric) -> str:
+    return as_text(layout(metric.formula)) if metric.formula else metric.recipe
+
+
+def provenance(view: View) -> list[Block]:
+    trail = view.results.provenance
+    shown = trail.inputs[:_INPUTS_ON_PAPER] if view.paper else trail.inputs
+    rows = [
+        Row(
+            [
+                words(one.name),
+                Cell("" if one.rows is None else f"{one.rows:,}"),
+                words(one.sha256 or one.query or "", "code"),
+            ]
+        )
+        for one in shown
+    ]
+    more = [note(f"The HTML report and results.json list {len(trail.inputs) - len(shown):,} more.")] * (
+        len(shown) < len(trail.inputs)
+    )
+    facts = {
+        name: shorten(_flat(value), 600) for name, value in trail.settings.items() if name not in ("title", "report")
+    }
+    facts |= {"Versions": ", ".join(map(" ".join, trail.versions.items())), "Signature": trail.signature}
+    return [
+        Heading("Inputs"), Table([words("Source"), Cell("Rows"), words("SHA-256, or query")], rows, "Inputs", style="dense"), *more,
+        Heading("Settings in force"), Table([], [Row([words(name), words(text, "code")]) for name, text in facts.items()], "Settings", style="dense facts"),
+        note("Two runs with the same signature had the same data and settings. results.json holds the settings in full."),
+    ]  # fmt: skip
+
+
+def _flat(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {_flat(item)}" for name, item in value.items()) + "}"
+    return "[" + ", ".join(map(_flat, value)) + "]" if isinstance(value, list) else str(value)

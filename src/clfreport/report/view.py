@@ -1,0 +1,177 @@
+"""What every section needs: who leads, who is shown in detail, and how names and numbers read."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from clfreport.metrics import catalog
+from clfreport.metrics.catalog import in_sentence
+from clfreport.report.blocks import Cell
+from clfreport.results import Amount, Board, Comparison, Estimate, Evaluation, ModelResult
+from clfreport.text import NUMBER, shorten
+
+DASH = "–"
+NO_BAR = Cell(style="bar")
+TABLE_CLASSES = 25
+"""Up to here a matrix is a table; past it, an image."""
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_NO_SHARES = ("kappa", "mcc", "log_loss", "brier", "mean_absolute_error", "expected_cost")
+
+
+class View:
+    """`paper` is for the PDF, which shows less of a large run than the HTML does."""
+
+    def __init__(self, results: Evaluation, paper: bool) -> None:
+        self.results, self.paper, self.options = results, paper, results.report
+        self.order = [rank.model for rank in results.ranking]
+        self.leader = self.order[0]
+        self.best = results.models[self.leader]
+        self.multilabel, self.weighted = results.rules.multilabel, results.rules.weight is not None
+        self.positive = results.rules.positive
+        self.binary = len(results.classes) == 2 and not self.multilabel
+        self.brief = self.options.audience == "executive"
+        self.level = f"{results.confidence * 100:g}%"
+        self.rows = "weight" if self.weighted else "rows"
+        self._percent = self.options.numbers == "percentages"
+
+    @cached_property
+    def detailed(self) -> list[str]:
+        """All of a few models; of many, the leaders and the baseline."""
+        most = 6 if len(self.results.classes) <= TABLE_CLASSES else 3
+        return (
+            self.order
+            if len(self.order) <= most
+            else [m for i, m in enumerate(self.order) if i < 3 or m == self.results.baseline]
+        )
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """In the order of display, in which a binary task's positive class comes first."""
+        return sorted(self.results.classes, key=lambda label: self.binary and label != self.positive)
+
+    @cached_property
+    def tests(self) -> dict[tuple[str, str, str], Comparison]:
+        return {(*pair, t.metric): t for t in self.results.comparisons for pair in ((t.a, t.b), (t.b, t.a))}
+
+    @cached_property
+    def rival(self) -> str | None:
+        """Whom the leader is held against: the baseline, else the runner-up."""
+        baseline = self.results.baseline
+        return baseline if baseline and baseline != self.leader else next(iter(self.order[1:]), None)
+
+    def lead(self, one: str, other: str, metric: str) -> Estimate:
+        """one minus other, with its interval."""
+        test = self.tests[one, other, metric]
+        if test.a == one or test.difference is None or test.low is None or test.high is None:
+            return Estimate(test.difference, test.low, test.high)
+        return Estimate(0 - test.difference, 0 - test.high, 0 - test.low)
+
+    def weakest(self, board: Board) -> list[str]:
+        """The classes that occur, lowest F1 first."""
+        found = board.per_class
+        return sorted(
+            (c for c in found if found[c].support), key=lambda c: (found[c].metrics["f1"].value or 0, -found[c].support)
+        )
+
+    def mistakes(self, model: ModelResult) -> list[tuple[Amount, str, str | None]]:
+        """Count, truth and answer, commonest first. None is an answer that is no class."""
+        names, matrix = [*self.results.classes, None], model.matrix
+        wrong = sorted(
+            (-n, t, p) for t, p, n in zip(matrix.truth, matrix.predicted, matrix.count, strict=True) if t != p and n
+        )
+        return [(-n, self.results.classes[t], names[p]) for n, t, p in wrong]
+
+    def name(self, label: str) -> str:
+        """A class or model as a table shows it."""
+        return isolated(self.results.class_names.get(label, label))
+
+    def called(self, label: str) -> str:
+        """A class as a sentence names it."""
+        name = shorten(self.results.class_names.get(label, label), 60)
+        return f"class {name}" if NUMBER.fullmatch(name) or len(name) == 1 else f"“{isolated(name)}”"
+
+    def who(self, model: str) -> str:
+        return isolated(shorten(model, 60))
+
+    def title(self, metric: str) -> str:
+        found = catalog.metric(metric)
+        if metric == "accuracy" and self.multilabel:
+            return "Exact match"
+        own = catalog.per_class(metric) and metric not in catalog.OVERALL and self.positive
+        return f"{found.title} of {self.called(self.positive or '')}" if own else found.title
+
+    def term(self, metric: str) -> str:
+        return in_sentence(self.title(metric))
+
+    def number(self, value: float | None, metric: str = "", more: int = 0, signed: bool = False) -> str:
+        """Never 0 or 1 for a value that only rounds to it."""
+        if value is None:
+            return DASH
+        percent = self._percent and not metric.endswith(_NO_SHARES)
+        places = self.options.digits + more
+        unit, sign = 10.0**-places, "−" if value < 0 else "+" if signed and value else ""
+        size = abs(value) * (1 + 1e-12)  # halves round up
+        if not signed and 0 < value < unit / 2:
+            sign, size = "<", unit
+        elif not signed and 1 - unit / 2 <= value < 1:
+            sign, size = ">", 1 - unit
+        return f"{sign}{size * 100:.{places - 2}f}%" if percent else f"{sign}{size:,.{places}f}"
+
+    def span(self, estimate: Estimate, metric: str = "", signed: bool = False) -> str:
+        if estimate.low is None or estimate.high is None:
+            return ""
+        low, high = (self.number(end, metric, signed=signed) for end in (estimate.low, estimate.high))
+        return f"{low} to {high}" if signed or estimate.low < 0 else f"{low.rstrip('%')}{DASH}{high}"
+
+    def cell(self, estimate: Estimate | None, metric: str = "", interval: bool = True, style: str = "") -> Cell:
+        if estimate is None:
+            return Cell("n/a", "", "muted")
+        return Cell(self.number(estimate.value, metric), self.span(estimate, metric) if interval else "", style)
+
+    def bars(self, estimates: Sequence[Estimate], metric: str = "") -> tuple[Cell, list[Cell]]:
+        """Interval bars on one scale, and the heading that states the scale."""
+        ends = [end for e in estimates for end in (e.low, e.high, e.value) if end is not None] or [0, 1]
+        grain = 0.01 if max(ends) - min(ends) < 0.3 else 0.1
+        start = (min(ends) + 1e-12) // grain * grain
+        stop = max(-((1e-12 - max(ends)) // grain) * grain, start + grain)
+
+        def bar(estimate: Estimate) -> Cell:
+            if estimate.value is None:
+                return NO_BAR
+            low, value, high = (
+                round(100 * ((estimate.value if end is None else end) - start) / (stop - start), 1)
+                for end in (estimate.low, estimate.value, estimate.high)
+            )
+            return Cell(style="bar", bar=(low, round(high - low, 1), value))
+
+        scale = (self.number(round(end, 6), metric, more=2 - self.options.digits) for end in (start, stop))
+        return Cell(" to ".join(scale), "", "bar"), [bar(estimate) for estimate in estimates]
+
+
+def isolated(text: str) -> str:
+    """Right-to-left text, fenced so that it cannot reorder the words and numbers around it."""
+    return f"\u2068{text}\u2069" if not text.isascii() and _RIGHT_TO_LEFT.search(text) else text
+
+
+def amount(count: Amount) -> str:
+    """Rows, or a sum of weights."""
+    if isinstance(count, int) or count == round(count) or count >= 1000:
+        return f"{count:,.0f}"
+    return f"{count:.4g}" if count >= 0.001 else f"{count:.2e}"
+
+
+def percent(share: float, places: int = 1) -> str:
+    """Never 0% or 100% for a share that only rounds to it."""
+    unit = 10.0**-places
+    if 0 < share * 100 < unit / 2:
+        return f"<{unit:.{places}f}%"
+    if 100 - unit / 2 <= share * 100 < 100:
+        return f">{100 - unit:.{places}f}%"
+    return f"{share * 100 * (1 + 1e-12):.{places}f}%"
+
+
+def p_value(p: float | None) -> str:
+    """With as many digits as show on which side of 0.05 it lies."""
+    if p is None:
+        return DASH
+    return "<0.001" if p < 0.001 else f"{int(p * 1e4) / 1e4:.4f}" if 0.0495 <= p < 0.05 else f"{p:.3f}"

@@ -1,0 +1,189 @@
+"""Charts and large matrices, drawn by Matplotlib."""
+
+import io
+import logging
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+import msgspec
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from clfreport.config.schema import Report
+from clfreport.report import theme
+from clfreport.report.assets import data_url
+from clfreport.report.blocks import Dots, Heatmap, Lines, Overview, Picture
+from clfreport.text import shorten
+
+_DASHES = ["-", "--", "-.", ":"]
+_MARKERS = "os^Dv<>PXh"
+_PIXELS = 250
+_NAMED_CLASSES = 80
+_OTHER_SCRIPTS = [
+    "Noto Sans CJK JP",
+    "Noto Sans Arabic",
+    "Noto Sans Devanagari",
+    "Noto Sans Thai",
+    "Microsoft YaHei",
+    "PingFang SC",
+]
+_recent: dict[bytes, str] = {}
+
+
+def inline(picture: Picture, options: Report) -> str:
+    """The picture as a data URL. The HTML and the PDF share one drawing."""
+    key = msgspec.json.encode([picture, options])
+    if key not in _recent:
+        if len(_recent) > 50:
+            _recent.clear()
+        form, media_type = ("png", "image/png") if isinstance(picture, Overview) else ("svg", "image/svg+xml")
+        _recent[key] = data_url(draw(picture, options, [form])[0], media_type)
+    return _recent[key]
+
+
+def draw(block: Picture | Heatmap, options: Report, forms: Sequence[str]) -> list[bytes]:
+    style: dict[Any, Any] = {
+        **{name: value for name, value in mpl.rcParamsDefault.items() if not name.startswith(("backend", "interactive"))},
+        "font.family": _fonts(options.font), "font.size": 8, "text.parse_math": False, "svg.hashsalt": "clfreport",
+        "text.color": theme.INK, "axes.edgecolor": "#9aa3ad", "axes.spines.top": False, "axes.spines.right": False,
+        "xtick.color": "#59636e", "ytick.color": "#59636e", "grid.color": "#e6e9ed", "axes.axisbelow": True,
+    }  # fmt: skip
+    with mpl.rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not")  # the PDF writer says so once
+        drawers: dict[type, Any] = {Lines: _lines, Overview: _overview, Dots: _dots, Heatmap: _heatmap}
+        figure = drawers[type(block)](block, options)
+        files = []
+        for form in forms:
+            file = io.BytesIO()
+            figure.savefig(
+                file,
+                format=form,
+                dpi=170,
+                metadata={"Date": None, "Creator": None} if form == "svg" else {"Software": None},
+            )
+            files.append(file.getvalue())
+    return files
+
+
+@cache
+def _fonts(own: str | None) -> list[str]:
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    installed = set(font_manager.get_font_names())
+    first = next(name for name in (own, *theme.FONTS) if name in installed)
+    return list(dict.fromkeys([first, "DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed)]))
+
+
+def _lines(chart: Lines, options: Report) -> Figure:
+    wide, columns = bool(chart.ticks), 3 if chart.ticks else 2
+    legend = 0.16 * -(-len(chart.series) // columns) + 0.1
+    width, height = 6.8 if wide else 3.35, (2.6 if wide else 3.0) + legend
+    figure = Figure((width, height))
+    axes = figure.add_axes(
+        (0.6 / width, (legend + 0.42) / height, 1 - (1.0 if wide else 0.72) / width, 1 - (legend + 0.7) / height)
+    )
+    if chart.diagonal:
+        axes.plot([0, 1], [0, 1], color="#9aa3ad", linewidth=0.8, linestyle=":")
+    handles = []
+    for i, (_, x, y, low, high) in enumerate(chart.series):
+        colour = [theme.readable(options.accent), *theme.LINES][i % 10]
+        handles += axes.plot(
+            x, y, color=colour, linewidth=1.3, linestyle=_DASHES[i % 4], marker=_MARKERS[i % 10] if chart.markers else "",
+            markersize=3, drawstyle="steps-pre" if chart.steps else "default",
+        )  # fmt: skip
+        if low:
+            axes.fill_between(x, low, high, color=colour, alpha=0.12, linewidth=0)
+    axes.set(xlabel=chart.across, ylabel=shorten(chart.up, 40))
+    axes.set_title(chart.label * (not wide), loc="left", fontsize=8.5)
+    if chart.unit:
+        axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
+    if wide:
+        axes.set_xticks(*zip(*chart.ticks, strict=True))
+    elif options.numbers == "percentages":
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(PercentFormatter(1))
+    axes.grid(True)
+    names = [shorten(series.name, 32 if wide else 22) for series in chart.series]
+    figure.legend(handles, names, loc="lower center", ncols=columns, frameon=False, fontsize=7.5, labelspacing=0.35)
+    return figure
+
+
+def _overview(chart: Overview, options: Report) -> Figure:
+    """Past 250 classes a dot stands for several, and shows the largest share among them."""
+    size = len(chart.names)
+    pixels, named = min(size, _PIXELS), size <= _NAMED_CLASSES
+    row, column, share = np.array(chart.cells).reshape(-1, 3).T
+    right, wrong = np.zeros((2, pixels, pixels))
+    for layer, chosen in ((right, row == column), (wrong, row != column)):
+        np.maximum.at(layer, tuple((at[chosen] * pixels // size).astype(int) for at in (row, column)), share[chosen])
+    top = max(float(np.quantile(wrong[wrong > 0], 0.98)) if wrong.any() else 1, 1e-6)
+    colours = LinearSegmentedColormap.from_list("wrong", ["#fbe3cd", theme.WRONG, "#7a3000"])
+    image = np.where(wrong[..., None] > 0, colours(wrong / top)[..., :3], 1.0)
+    image = np.where(
+        right[..., None] > 0, 1 - (0.2 + 0.8 * right[..., None]) * (1 - np.array(to_rgb(options.accent))), image
+    )
+    margin = min(max(map(len, chart.names)), 24) * 0.047 + 0.4 if named else 0.6
+    side = 6.0 - margin if named else 4.4
+    figure = Figure((margin + side + 0.8, margin + side + 0.05))
+    width, height = figure.get_size_inches()
+    axes = figure.add_axes((margin / width, margin / height, side / width, side / height))
+    axes.imshow((image * 255).astype(np.uint8), interpolation="nearest", extent=(0.5, size + 0.5, size + 0.5, 0.5))
+    axes.spines[:].set_visible(True)
+    if named:
+        names, font = [shorten(name, 24) for name in chart.names], min(6.5, 62 * side / size)
+        axes.set_xticks(range(1, size + 1), names, rotation=90, fontsize=font)
+        axes.set_yticks(range(1, size + 1), names, fontsize=font)
+        axes.tick_params(length=0)
+    place = "" if named else ", by place in this order"
+    axes.set(xlabel=f"Predicted class{place}", ylabel=f"True class{place}")
+    key = figure.add_axes(((margin + side + 0.1) / width, (margin + side / 4) / height, 0.1 / width, side / 2 / height))
+    scale = mpl.cm.ScalarMappable(mpl.colors.Normalize(0, top), colours)
+    figure.colorbar(
+        scale, cax=key, label="Mistakes, as a share of the true class", format=PercentFormatter(1), extend="max"
+    )
+    return figure
+
+
+def _dots(chart: Dots, options: Report) -> Figure:
+    names, value, low, high = zip(*chart.points, strict=True)
+    figure, axes = _figure(6.8, 0.9 + 0.26 * len(names))
+    axes.hlines(range(len(names)), low, high, color=options.accent, alpha=0.45, linewidth=3)
+    axes.plot(value, range(len(names)), "o", color=options.accent)
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel=chart.across, ylim=(len(names) - 0.5, -0.5))
+    axes.grid(True, axis="x")
+    return figure
+
+
+def _heatmap(chart: Heatmap, options: Report) -> Figure:
+    palette = theme.tiles(options.accent) | theme.ROLES
+    colours = [[palette.get(tile.style, ("#f4f5f7", theme.INK)) for tile in tiles] for _, tiles, _ in chart.rows]
+    figure, axes = _figure(
+        2.2 + chart.sizes[2] / 20 * len(chart.columns), 1.2 + chart.slant / 9 + 0.34 * len(chart.rows)
+    )
+    axes.pcolormesh(np.array([[to_rgb(fill) for fill, _ in row] for row in colours]), edgecolor="white", linewidth=1)
+    for i, (_, tiles, _) in enumerate(chart.rows):
+        for j, tile in enumerate(tiles):
+            if tile.style != "nil":
+                axes.text(
+                    j + 0.5, i + 0.5, tile.texts[0], ha="center", va="center", color=colours[i][j][1], in_layout=False
+                )
+    slanted: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if chart.slant else {}
+    axes.set_xticks(np.arange(len(chart.columns)) + 0.5, chart.columns, **slanted)
+    axes.set_yticks(np.arange(len(chart.rows)) + 0.5, [shorten(row[0], 30) for row in chart.rows])
+    axes.set(xlabel=chart.across, ylabel=chart.down, ylim=(len(chart.rows), 0))
+    axes.set_title(shorten(chart.label, 60), fontsize=9)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def _figure(width: float, height: float) -> tuple[Figure, Axes]:
+    figure = Figure((width, height), layout="constrained")
+    return figure, figure.add_subplot()

@@ -1,0 +1,29 @@
+"""junit.xml: a test for each gate that was judged on a model or slice."""
+
+import re
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from clfreport.report.sections.requirements import in_words
+from clfreport.report.view import View
+from clfreport.report.wording import requirement
+from clfreport.results import Evaluation
+
+
+def junit(results: Evaluation) -> dict[str, bytes]:
+    view, outcomes = View(results, paper=False), [gate.passed for gate in results.gates]
+    counts = {"tests": len(outcomes), "failures": outcomes.count(False), "errors": 0, "skipped": outcomes.count(None)}
+    root = Element("testsuites")
+    suite = SubElement(
+        root, "testsuite", {name: str(count) for name, count in counts.items()}, name=_legal(results.title)
+    )
+    for gate in results.gates:
+        name = f"gate {gate.gate + 1}: {requirement(view, gate)}, {gate.kind} {gate.limit:g}"
+        case = SubElement(suite, "testcase", classname=_legal(gate.model), name=_legal(name))
+        if not gate.passed:
+            SubElement(case, "skipped" if gate.passed is None else "failure", message=_legal(in_words(view, gate)))
+    indent(root)
+    return {"junit.xml": tostring(root, encoding="utf-8", xml_declaration=True) + b"\n"}
+
+
+def _legal(text: str) -> str:
+    return re.sub("[\x00-\x1f\ufffe\uffff]", " ", text)

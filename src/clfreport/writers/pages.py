@@ -1,0 +1,106 @@
+"""HTML and Markdown, through sandboxed templates that see plain data only."""
+
+import re
+import traceback
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import msgspec
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+from markupsafe import Markup
+
+from clfreport.errors import InputError
+from clfreport.report import outline, theme, wording
+from clfreport.report.assets import TEMPLATES
+from clfreport.report.blocks import Picture, walk
+from clfreport.report.sections import summary
+from clfreport.report.view import View
+from clfreport.results import Evaluation
+
+
+def html(results: Evaluation) -> dict[str, bytes]:
+    return {"report.html": page(results, paper=False).encode()}
+
+
+def markdown(results: Evaluation) -> dict[str, bytes]:
+    """Page one, short enough for a pull request comment or a chat message."""
+    view = View(results, paper=True)
+    return {"report.md": _render("report.md.j2", view, blocks=summary.build(view)).encode()}
+
+
+def page(results: Evaluation, paper: bool) -> str:
+    view, options = View(results, paper), results.report
+    sections = outline.sections(view)
+    for picture in (block for section in sections for block in walk(section.blocks) if isinstance(block, Picture)):
+        from clfreport.writers.drawing import inline
+
+        picture.src = inline(picture, options)
+    look = {
+        "accent": options.accent, "accent_text": theme.readable(options.accent), "tiles": theme.tiles(options.accent),
+        "roles": theme.ROLES, "fonts": Markup(theme.font_stack(options, "font" in results.assets)),
+        "font_file": results.assets.get("font", ""), "logo": results.assets.get("logo", ""), "page_size": options.paper,
+        "matrix": options.matrix,
+    }  # fmt: skip
+    footer = results.title if options.footer is None else options.footer
+    return _render(
+        "report.html.j2", view, sections=sections, look=look, footer=footer, own_sections=outline.own_sections(results)
+    )
+
+
+def templates_folder() -> Path:
+    """Inside the package in a wheel, and at the top of a checkout."""
+    package = Path(__file__).parent.parent
+    return package / "templates" if (package / "templates").is_dir() else package.parent.parent / "templates"
+
+
+def _render(name: str, view: View, **context: Any) -> str:
+    results = view.results
+    own = {key.removeprefix(TEMPLATES): text for key, text in results.assets.items() if key.startswith(TEMPLATES)}
+    context |= {
+        "title": results.title, "date": wording.long_date(results.date), "scope": wording.scope(view),
+        "owner": results.report.owner, "paper": view.paper, "brief": view.brief, "signature": results.provenance.signature,
+        "results": msgspec.to_builtins(results) if own else {},
+    }  # fmt: skip
+    try:
+        return _environment(tuple(own.items())).get_template(name).render(context)
+    except Exception as error:
+        places = [
+            (frame.filename, frame.lineno)
+            for frame in traceback.extract_tb(error.__traceback__)
+            if frame.filename in own
+        ]
+        if not places:
+            raise
+        cause = (
+            f"there is no template '{error}'"
+            if isinstance(error, jinja2.TemplateNotFound)
+            else str(error).partition("\n")[0]
+        )
+        raise InputError(
+            f"template {places[-1][0]}, line {places[-1][1]}: {cause}. docs/report.md lists what a template can use."
+        ) from None
+
+
+@cache
+def _environment(own: tuple[tuple[str, str], ...]) -> jinja2.Environment:
+    texts = dict(own)
+    loaders = [
+        jinja2.FunctionLoader(lambda name: (texts[name], name, None) if name in texts else None),
+        jinja2.FileSystemLoader(templates_folder()),
+    ]
+    environment = ImmutableSandboxedEnvironment(
+        loader=jinja2.ChoiceLoader(loaders), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True,
+        lstrip_blocks=True, keep_trailing_newline=True, auto_reload=False,
+        # Compiling the templates takes longer than rendering a small report.
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="clfreport-1-%s.cache"),
+    )  # fmt: skip
+    environment.filters["md"] = _markdown_text
+    return environment
+
+
+def _markdown_text(text: str) -> Markup:
+    """Text that stays text: no emphasis, link, tag, table cell or mention comes of it."""
+    text = re.sub(r"[\\`*_\[\]<>|~&$#]", r"\\\g<0>", " ".join(text.split()))
+    return Markup(text.replace("@", "@\u200b").replace("://", ":\u200b//"))

@@ -55,7 +55,7 @@ class ScorePass:
     def _areas(self) -> None:
         engine, cells, covered = self.engine, self.cells, self.figures.covered[self.span]
         pairs = ranks.one_vs_rest(engine, self.scored, self.part, cells.classes, cells.sets)
-        ranking = Ranking(engine, pairs, covered.shape, self.grouped)
+        ranking = Ranking(engine, pairs, covered.shape, self.plan.weighted, self.grouped)
         per_class = self._of_classes(ranking)
         self._store_classes(per_class)
         self._averages(ranking, per_class, covered)
@@ -65,21 +65,18 @@ class ScorePass:
                 self.detail.thresholds = thresholds.table(
                     ranking, self.scored, self.plan, self.rows.config.required_recall
                 )
-        self._release(ranking)
-        pool = Ranking(engine, ranks.pooled(engine, pairs, covered), (cells.parts, 1), self.grouped)
-        for name, measured in self._of_classes(pool, pooled=True).items():
+        engine.drop(ranking.relation)
+        # A row is in the pool once for each class, so there it is a group.
+        pool = Ranking(engine, ranks.pooled(engine, pairs, covered), (cells.parts, 1), self.plan.weighted, True)
+        for name, measured in self._of_classes(pool).items():
             self._keep(f"micro_{name}", _column(measured, 0), pool, name, np.ones(pool.shape))
-        self._release(pool)
+        engine.drop(pool.relation)
 
-    def _of_classes(self, ranking: Ranking, pooled: bool = False) -> dict[str, Measured]:
+    def _of_classes(self, ranking: Ranking) -> dict[str, Measured]:
         variance, alone = ranking.class_variances(ranking.auc_influence())
         few = self.few_groups[:, None]
         # Rows that move together widen average precision's interval as much as the AUC's.
         together = np.where(alone > 0, np.maximum(ratio(variance, alone), 1), 1) * few
-        if pooled and not self.grouped:  # a row is in the pool once for each class
-            variance = ranking.average_variances(ranking.auc_influence(whole=np.ones(ranking.shape)), ["whole"])[0][
-                :, None
-            ]
         slip = ratio(np.array(0.5), np.minimum(ranking.true_rows, ranking.false_rows))
         area, step = ranking.average_precision, ratio(np.ones(1), ranking.true_rows)
         return {
@@ -113,9 +110,6 @@ class ScorePass:
             self.influence = (
                 f"SELECT u, x FROM {self.engine.keep(f'SELECT u, SUM(x * part_of) AS x FROM ({pulls}) q GROUP BY u')} q"
             )
-
-    def _release(self, ranking: Ranking) -> None:
-        self.engine.drop(ranking.relation)
 
     def _store_classes(self, per_class: dict[str, Measured]) -> None:
         kept = list(self.figures.kept_classes)

@@ -41,16 +41,20 @@ class Ranking:
     of the other kind scored higher, with ties as half.
     """
 
-    def __init__(self, engine: Engine, rows: str, shape: tuple[int, int], grouped: bool) -> None:
+    def __init__(self, engine: Engine, rows: str, shape: tuple[int, int], weighted: bool, grouped: bool) -> None:
         self.engine, self.shape, self.grouped = engine, shape, grouped
-        window, ties = "PARTITION BY v, k ORDER BY s DESC", "RANGE BETWEEN CURRENT ROW AND CURRENT ROW"
-        sums = ", ".join(
-            f"SUM(w * {y}) OVER ({window}) AS {name}, SUM(w * {y}) OVER ({window} {ties}) AS {name}_tied"
-            for name, y in (("tp", "y"), ("fp", "(1 - y)"))
-        )
+        window = "OVER (PARTITION BY v, k ORDER BY s DESC)"
+        ties = f"{window[:-1]} RANGE BETWEEN CURRENT ROW AND CURRENT ROW)"
+        sums = f"SUM(w * y) {window}", f"SUM(w * (1 - y)) {window}", f"SUM(w * y) {ties}", f"SUM(w * (1 - y)) {ties}"
+        if not weighted:  # the same from counts and ranks, which is far quicker
+            true, true_tied, seen = f"SUM(y) {window}", f"SUM(y) {ties}", f"COUNT(*) {window}"
+            sums = true, f"{seen} - {true}", true_tied, f"{seen} - RANK() {window} + 1 - {true_tied}"
+        names = ("tp", "fp", "tp_tied", "fp_tied")
+        placed = ", ".join(f"CAST({sql} AS {engine.DOUBLE}) AS {name}" for sql, name in zip(sums, names, strict=True))
         self.relation = engine.keep(
-            "SELECT u, w, v, k, s, y, tp, fp, CASE WHEN y = 1 THEN fp - fp_tied / 2 ELSE tp - tp_tied / 2 END AS above "
-            f"FROM (SELECT x.*, {sums} FROM {rows} x) x"
+            f"SELECT u, {'w' if weighted else '1 AS w'}, v, k, s, y, tp, fp, "
+            "CASE WHEN y = 1 THEN fp - fp_tied / 2 ELSE tp - tp_tied / 2 END AS above "
+            f"FROM (SELECT x.*, {placed} FROM {rows} x) x"
         )
         terms = [
             "w * y",

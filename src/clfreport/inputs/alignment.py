@@ -56,9 +56,8 @@ def align(sources: Sources, config: Config) -> Aligned:
         columns["g"] = home.take(engine.trimmed(engine.text(home.table.column(config.group, ("group",)))))
     weight = home.take(engine.number(home.table.column(config.weight, ("weight",)))) if config.weight else ""
     named_by = home.id or next(iter(usual(home.table, "id")), None)
-    row_name = named_by and home.take(engine.text(named_by))
-    if config.report.misclassified and row_name:
-        columns["id"] = row_name
+    if config.report.misclassified and named_by:
+        columns["id"] = home.take(engine.text(named_by))
 
     every = list(feeds.all.values())
     paired_by = _pair(engine, every, config)
@@ -155,7 +154,7 @@ def _select(engine: Engine, columns: dict[str, str], weight: str, source: str, m
         }
     if not merged:
         return f"SELECT {values}, {', '.join(f'{sql} AS {name}' for name, sql in amounts.items())} FROM {source}"
-    sums = ", ".join(f"{engine.SUM}({sql}) AS {name}" for name, sql in amounts.items())
+    sums = ", ".join(f"{engine.SUM if name[0] == 'w' else 'SUM'}({sql}) AS {name}" for name, sql in amounts.items())
     return f"SELECT {values}, {sums} FROM {source} GROUP BY {', '.join(str(i + 1) for i in range(len(columns)))}"
 
 
@@ -188,7 +187,7 @@ def _check_truths(engine: Engine, relation: str, feeds: Sequence[Feed], truth: A
         home, feed = feeds[0], feeds[min(found)]
         _, ours, theirs = max(found[min(found)])
         tests = f"{home.take(home.truth or '')} = {engine.literal(ours)} AND {feed.take(feed.truth or '')} = {engine.literal(theirs)}"
-        example = home.take(engine.text(home.id)) if home.id else f"{home.alias}.k + 1"
+        example = f"{home.alias}.k" if home.id else f"{home.alias}.k + 1"
         (where,) = engine.rows(f"SELECT MIN({example}) FROM {pairing.joined([home, feed])} WHERE {tests}")[0]
         raise InputError(
             f"{home.table.name} and {feed.table.name} disagree on the truth of "

@@ -39,7 +39,7 @@ class Feed:
 
 def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
     """Sets each feed's relation and join. The first feed is the truth's."""
-    if isinstance(engine, DuckDB) and _same_ids(engine, feeds):
+    if isinstance(engine, DuckDB) and _line_up(engine, feeds):
         return
     truth = feeds[0]
     for feed in feeds:
@@ -134,30 +134,37 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
 
 
 def joined(feeds: Sequence[Feed]) -> str:
-    joins = (f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}" for feed in feeds[1:])
+    joins = (
+        f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}" if feed.on else f" POSITIONAL JOIN {feed.relation} {feed.alias}"
+        for feed in feeds[1:]
+    )
     return f"{feeds[0].relation} {feeds[0].alias}{''.join(joins)}"
 
 
-def _same_ids(engine: DuckDB, feeds: Sequence[Feed]) -> bool:
-    """The usual case, proved by checksums: every source has the truth's ids, each once.
+def _line_up(engine: DuckDB, feeds: Sequence[Feed]) -> bool:
+    """The usual case, proved by checksums: every source has the truth's ids, each once, and its truth.
 
-    The join can then use an id's hash, and leave out copies of the truth whose checksum agrees.
+    Sorted by the hash of the id, the sources then line up row by row, and need no join.
     """
-    keys = [f"HASH(TRIM({engine.text(feed.id)}))" for feed in feeds if feed.id]
+    kept: list[str] = []
     sums = []
-    for feed, key in zip(feeds, keys, strict=True):
-        unique = "COUNT(DISTINCT k) = COUNT(*) AND NOT BOOL_OR(k = HASH(''))" if feed is feeds[0] else "true"
-        rows = feed.select(f"{key} AS k", f"{feed.truth or 'NULL'} AS t")
-        sums.append(engine.rows(f"SELECT {unique}, COUNT(*), SUM(k), SUM(HASH(XOR(k, HASH(t)))) FROM ({rows})")[0])
-        if not sums[0][0] or sums[-1][:3] != sums[0][:3]:
+    for feed in feeds:
+        assert feed.id
+        key = f"HASH(TRIM({engine.text(feed.id)}))"
+        both = f"HASH(XOR({key}, HASH({feed.truth})))" if feed.truth else "NULL"
+        kept.append(engine.keep(feed.select(f"{key} AS k", f"{both} AS checksum") + " ORDER BY k"))
+        sums.append(engine.rows(f"SELECT COUNT(*), SUM(k), SUM(checksum) FROM {kept[-1]}")[0])
+        if feed is feeds[0]:
+            neighbours = f"SELECT k, LAG(k) OVER () AS before FROM {kept[0]}"
+            agrees = not engine.rows(f"SELECT 1 FROM ({neighbours}) WHERE k = before OR k = HASH('') LIMIT 1")
+        else:
+            agrees = sums[-1][:2] == sums[0][:2] and sums[-1][2] in (None, sums[0][2])
+        if not agrees:
+            for relation in kept:
+                engine.drop(relation)
             return False
-    for feed, key, found in zip(feeds, keys, sums, strict=True):
-        feed.rows = found[1]
-        if feed is not feeds[0] and found == sums[0]:
-            feed.truth = None
-        if feed.truth:
-            feed.take(feed.truth)
-        feed.relation, feed.on = f"({feed.select(f'{key} AS k')})", f"{feeds[0].alias}.k = {feed.alias}.k"
+    for feed, relation in zip(feeds, kept, strict=True):
+        feed.relation, feed.rows, feed.truth = relation, sums[0][0], feed.truth if feed is feeds[0] else None
     return True
 
 

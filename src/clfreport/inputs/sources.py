@@ -96,7 +96,7 @@ class Sources(ExitStack):
         alone = len({self.place(source) for source in located}) <= 1 and self._frame is None
         light = alone and not any(m.scores or m.model_column or m.each_file for m in config.models.values())
         cores = os.cpu_count() or 1
-        default = max(256, 64 * cores) if light and not config.group else max(1600, 256 * cores)
+        default = max(256, 64 * cores) if light and not config.group else max(1800, 256 * cores)
         self.local.limit_memory(config.memory_limit or f"{default}MB")
         return self.local
 

@@ -62,6 +62,9 @@ class Table(Block):
     label: str
     foot: Sequence[Row] = ()
     style: str = ""
+    widths: Sequence[float] = ()
+    """On paper: each column's width in percent, and the font's size in em."""
+    scale: float = 1
 
 
 class Tile(NamedTuple):

@@ -1,11 +1,11 @@
 """Matrices as grids of shaded tiles, sized to fit the page; and large ones as an image."""
 
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 from clfreport.report.blocks import Heatmap, Overview, Tile
+from clfreport.report.fitting import letters
 from clfreport.report.view import View, amount, percent
 from clfreport.results import Amount, ModelResult
 from clfreport.text import shorten
@@ -16,7 +16,7 @@ _PAGE = 172
 """The width of the text on a page, in millimetres."""
 _LETTER = 0.215
 """The width of a letter in millimetres, for each point of font size."""
-EMPTY = Tile(("·",), "nil")
+EMPTY = Tile(("",), "nil")
 Counts = dict[tuple[str, str | None], Amount]
 
 
@@ -44,7 +44,7 @@ def fitted(
     square: bool = True,
 ) -> Heatmap:
     """Chooses the font, the widths and how the columns are named, so that nothing is cut off."""
-    longest = max(map(_length, columns))
+    longest = max(map(letters, columns))
     if longest > 24:  # too long to slant: number them
         key = [f"{i}" for i in range(1, len(columns) + 1)]
         if square:
@@ -52,16 +52,16 @@ def fitted(
             columns = [number if i < len(rows) else columns[i] for i, number in enumerate(key)]
         else:
             columns = [
-                f"{number}. {shorten(column, 24 * len(column) // _length(column))}"
+                f"{number}. {shorten(column, 24 * len(column) // letters(column))}"
                 for number, column in zip(key, columns, strict=True)
             ]
-        longest = max(map(_length, columns))
+        longest = max(map(letters, columns))
     digits = max(len(text) for _, tiles, _ in rows for tile in tiles for text in tile.texts)
     totals = max([len(total), *(len(row[2]) for row in rows)]) if total else 0
     for font in (8.5, 8, 7.5, 7, 6.5, 6, 5.5, 5):
         letter = font * _LETTER
         side = min(
-            max(_length(axes[0]), *(_length(row[0]) for row in rows)) * letter + 3, 46 if len(columns) < 16 else 32
+            max(letters(axes[0]), *(letters(row[0]) for row in rows)) * letter + 3, 46 if len(columns) < 16 else 32
         )
         end = totals * letter + 3 if total else 0
         room = (_PAGE - side - max(end, longest * letter * 0.5 * (longest > 4))) / len(columns) - 0.35
@@ -216,8 +216,3 @@ def _writer(counts: Counts, classes: int) -> Callable[[Amount], str]:
         return f"{count / size:.{0 if count >= 9.95 * size else 1}f}{unit}" if unit else f"{count:.3g}"
 
     return compact
-
-
-def _length(text: str) -> int:
-    """In letters, of which a CJK character takes two."""
-    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(letter) in "WF" for letter in text))

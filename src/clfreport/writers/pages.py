@@ -14,7 +14,8 @@ from markupsafe import Markup
 from clfreport.errors import InputError
 from clfreport.report import outline, theme, wording
 from clfreport.report.assets import TEMPLATES
-from clfreport.report.blocks import Picture, walk
+from clfreport.report.blocks import Picture, Table, walk
+from clfreport.report.fitting import fit
 from clfreport.report.sections import summary
 from clfreport.report.view import View
 from clfreport.results import Evaluation
@@ -33,10 +34,13 @@ def markdown(results: Evaluation) -> dict[str, bytes]:
 def page(results: Evaluation, paper: bool) -> str:
     view, options = View(results, paper), results.report
     sections = outline.sections(view)
-    for picture in (block for section in sections for block in walk(section.blocks) if isinstance(block, Picture)):
-        from clfreport.writers.drawing import inline
+    for block in walk([block for section in sections for block in section.blocks]):
+        if isinstance(block, Picture):
+            from clfreport.writers.drawing import inline
 
-        picture.src = inline(picture, options)
+            block.src = inline(block, options)
+        elif paper and isinstance(block, Table) and block.rows:
+            fit(block)
     look = {
         "accent": options.accent, "accent_text": theme.readable(options.accent), "tiles": theme.tiles(options.accent),
         "roles": theme.ROLES, "fonts": Markup(theme.font_stack(options, "font" in results.assets)),

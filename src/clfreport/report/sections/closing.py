@@ -66,7 +66,7 @@ def glossary(view: View) -> list[Block]:
     ]
     terms = [Row([words(term), words(meaning)]) for term, meaning in _TERMS.items()]
     head = [words("Metric"), words("What it asks"), words("Definition")]
-    return [Table([], terms, "Terms", style="dense facts"), Table(head, rows, "Metrics", style="dense thirds")]
+    return [Table([], terms, "Terms", style="dense facts"), Table(head, rows, "Metrics", style="dense")]
 
 
 def definition(metric: catalog.Metric) -> str:

@@ -57,7 +57,7 @@ def _class(view: View, name: str, label: str) -> list[Block]:
     if not view.multilabel and len(view.classes) <= _MATRIX_UP_TO:
 
         def tile(truth: str, answer: str | None) -> Tile:
-            return Tile((amount(cells[truth, answer]) if (truth, answer) in cells else "·",), role(truth, answer))
+            return Tile((amount(cells[truth, answer]) if (truth, answer) in cells else "",), role(truth, answer))
 
         blocks.append(
             heatmaps.grid(

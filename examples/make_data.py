@@ -1,0 +1,86 @@
+"""Writes the examples' data. All of it is simulated, from fixed seeds: python examples/make_data.py [FOLDER]"""
+
+import csv
+import sys
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent
+REGIONS = ["North", "South", "East", "West"]
+
+
+def write(name, **columns):
+    path = ROOT / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows([columns, *zip(*columns.values(), strict=True)])
+
+
+def tickets(rows=2000):
+    """Support tickets in ten queues. Related queues look alike, and a hard ticket is hard for every model."""
+    rng = np.random.default_rng(11)
+    queues = "billing refund fraud login password delivery damage cancel upgrade other".split()
+    family = np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 4])
+    truth = rng.choice(10, rows, p=[0.2, 0.13, 0.04, 0.13, 0.09, 0.16, 0.06, 0.08, 0.05, 0.06])
+    channel = rng.choice(["email", "chat", "phone"], rows, p=[0.5, 0.35, 0.15])
+    signal = np.eye(10)[truth] + 1.1 * (family == family[truth][:, None]) * (family[truth] < 4)[:, None]
+    signal *= np.where(channel == "phone", 0.7, 1)[:, None]
+    shared = rng.normal(size=(rows, 10))
+    ids = np.array([f"T{1000 + i}" for i in range(rows)])
+    labels = np.array(queues, object)
+    write("tickets/gold.csv", ticket_id=ids, label=labels[truth], channel=channel, region=rng.choice(REGIONS, rows))
+    for name, skill in {"transformer": 2.75, "llm": 2.7, "boosted_trees": 2.2, "linear": 1.9, "rules": 1.3}.items():
+        answer = labels[(skill * signal + 0.8 * shared + 0.6 * rng.normal(size=(rows, 10))).argmax(1)]
+        if name == "llm":
+            answer[rng.choice(rows, 12, replace=False)] = ["I am not sure"] * 7 + [""] * 2 + ["Billing"] * 3
+        order = rng.permutation(rows)
+        write(f"tickets/predictions/{name}.csv", ticket_id=ids[order], y_pred=answer[order])
+
+
+def monthly(rows=2400):
+    """Six months of one model. In the South it gets a little worse each month."""
+    rng = np.random.default_rng(5)
+    labels = np.array(["approve", "review", "decline"])
+    for month in range(6):
+        truth, region = rng.choice(3, rows, p=[0.6, 0.25, 0.15]), rng.choice(REGIONS, rows)
+        wrong = rng.random(rows) < 0.06 + 0.022 * month * (region == "South")
+        answer = (truth + wrong * rng.integers(1, 3, rows)) % 3
+        write(f"monthly/data/2026-{month + 1:02}.csv", y_true=labels[truth], y_pred=labels[answer], region=region)
+
+
+def scores(rows=3000):
+    """Card payments, of which few are fraud. One model ranks nearly as well as the other, but is overconfident."""
+    rng = np.random.default_rng(3)
+    fraud, shared = rng.random(rows) < 0.07, rng.normal(size=rows)
+
+    def chance(gap, boldness):
+        evidence = gap * fraud + 0.8 * shared + 0.6 * rng.normal(size=rows)
+        logit = gap * evidence - gap**2 / 2 + np.log(0.07 / 0.93)
+        return np.round(1 / (1 + np.exp(-boldness * logit)), 5)
+
+    write(
+        "scores/payments.csv",
+        label=np.where(fraud, "fraud", "genuine"),
+        amount=np.round(rng.lognormal(3.8, 1, rows), 2),
+        boosted=chance(2.5, 1),
+        neural=chance(2.2, 2),
+    )
+
+
+def multilabel(rows=1200):
+    """Articles with any number of topics."""
+    rng = np.random.default_rng(8)
+    topics = np.array(["politics", "economy", "health", "science", "sport", "culture"])
+    truth = rng.random((rows, 6)) < [0.35, 0.3, 0.2, 0.12, 0.2, 0.08]
+    shared = rng.normal(size=(rows, 6))
+
+    def tagged(skill):
+        return skill * (truth - 0.6) + 0.7 * shared + 0.7 * rng.normal(size=(rows, 6)) > 0
+
+    sets = {"topics": truth, "encoder": tagged(3.8), "keywords": tagged(2.8)}
+    write("multilabel/articles.csv", **{name: ["|".join(topics[row]) for row in flags] for name, flags in sets.items()})
+
+
+for make in (tickets, monthly, scores, multilabel):
+    make()

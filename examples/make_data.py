@@ -20,7 +20,7 @@ def write(name, **columns):
 def tickets(rows=2000):
     """Support tickets in ten queues. Related queues look alike, and a hard ticket is hard for every model."""
     rng = np.random.default_rng(11)
-    queues = "billing refund fraud login password delivery damage cancel upgrade other".split()
+    queues = ["billing", "refund", "fraud", "login", "password", "delivery", "damage", "cancel", "upgrade", "other"]
     family = np.array([0, 0, 0, 1, 1, 2, 2, 3, 3, 4])
     truth = rng.choice(10, rows, p=[0.2, 0.13, 0.04, 0.13, 0.09, 0.16, 0.06, 0.08, 0.05, 0.06])
     channel = rng.choice(["email", "chat", "phone"], rows, p=[0.5, 0.35, 0.15])

@@ -108,9 +108,12 @@ def load(path: Location) -> Results:
 
 
 def from_settings(
-    settings: Mapping[str, Any], places: Places, frame: Any = None,
-    where: Callable[[Key], str] | None = None, progress: Progress = quiet,
-) -> Results:  # fmt: skip
+    settings: Mapping[str, Any],
+    places: Places,
+    frame: Any = None,
+    where: Callable[[Key], str] | None = None,
+    progress: Progress = quiet,
+) -> Results:
     """`where` tells the place in a file of a setting at fault."""
     try:
         outcome = pipeline.evaluate(convert.settings(settings, Config), places, frame, progress)

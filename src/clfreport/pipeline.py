@@ -53,14 +53,29 @@ def evaluate(written: Config, places: Places, frame: Any = None, progress: Progr
         found = analyse(rows, coded, plan, config, progress)
         named = {coded.book.match(label)[0]: name for label, name in config.class_names.items()}
         results = Evaluation(
-            schema_version=SCHEMA_VERSION, title=places.dated(config.title), date=places.day.isoformat(), classes=plan.classes,
+            schema_version=SCHEMA_VERSION,
+            title=places.dated(config.title),
+            date=places.day.isoformat(),
+            classes=plan.classes,
             class_names={plan.classes[code]: name for code, name in named.items() if code is not None},
-            metric=found.metric, baseline=config.baseline, confidence=config.confidence, required_recall=config.required_recall,
-            rules=rules(config, plan), data=coded.data, models=found.models, majority=found.majority,
-            ranking=rank(found.models, found.comparisons, found.metric), comparisons=found.comparisons,
-            notices=[*found.notices, *coded.notices, *(table.notice for table in sources.tables.values() if table.notice)],
-            report=config.report, assets=assets,
-        )  # fmt: skip
+            metric=found.metric,
+            baseline=config.baseline,
+            confidence=config.confidence,
+            required_recall=config.required_recall,
+            rules=rules(config, plan),
+            data=coded.data,
+            models=found.models,
+            majority=found.majority,
+            ranking=rank(found.models, found.comparisons, found.metric),
+            comparisons=found.comparisons,
+            notices=[
+                *found.notices,
+                *coded.notices,
+                *(table.notice for table in sources.tables.values() if table.notice),
+            ],
+            report=config.report,
+            assets=assets,
+        )
         results.data.groups = found.groups
         if unused := [label for label in config.class_names if coded.book.match(label)[0] is None]:
             results.notices.append(

@@ -1,7 +1,8 @@
 """Every metric of counts, with its interval, for each part of a set of cells."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -73,15 +74,21 @@ class Figures:
         by_part = (a[span].reshape(-1, *[1] * (len(shape) - 1)) for a in (self.rows, self._z, self._group_size))
         return interval(Measured(*fields), *by_part)
 
+    def of_classes(self, measured: Mapping[str, Measured], span: slice) -> Iterator[Metrics]:
+        """The metrics of each kept class, part by part."""
+        found, kept = self.intervals(list(measured.values()), span), list(self.kept_classes)
+        return iter(estimates(measured, Interval(*(field[:, :, kept].reshape(len(field), -1) for field in found))))
+
     def _per_class(self, spread: Spread, span: slice) -> list[dict[str, ClassResult]]:
         plan, kept = self.plan, list(self.kept_classes)
-        found = self.intervals([spread.of_classes(base) for base in plan.bases], span)
-        found = Interval(*(field[:, :, kept].reshape(len(field), -1) for field in found))
-        metrics = iter(estimates([base.name for base in plan.bases], found))
+        metrics = self.of_classes({base.name: spread.of_classes(base) for base in plan.bases}, span)
         counts = spread.cells.counts[:, :, kept]
         counts = np.stack([counts[IS_TP] + counts[IS_FN], *counts], -1)
         return [
-            {plan.classes[k]: ClassResult(*row, next(metrics)) for k, row in zip(kept, part, strict=True)}  # type: ignore[call-arg]
+            {
+                plan.classes[k]: ClassResult(support, tp, fp, fn, tn, next(metrics))
+                for k, (support, tp, fp, fn, tn) in zip(kept, part, strict=True)
+            }
             for part in amounts(counts, plan.weighted)
         ]
 
@@ -97,11 +104,14 @@ class Figures:
 def estimates(names: Collection[str], found: Interval) -> list[Metrics]:
     """Intervals that are metrics by parts, as the metrics of each part."""
     ends = np.round(np.stack(found[:3], -1), 12) + 0.0
-    rows = np.where(np.isnan(ends[..., :1]), None, ends).swapaxes(0, 1).tolist()  # type: ignore[call-overload]
+    held = ends.astype(object)
+    held[np.isnan(ends[..., 0])] = None
+    rows = held.swapaxes(0, 1).tolist()
     return [{name: Estimate(*row) for name, row in zip(names, part, strict=True)} for part in rows]
 
 
-def amounts(counts: Array, weighted: bool) -> list[list[list[Amount]]]:
+def amounts(counts: Array, weighted: bool) -> Any:
+    """Counts as they are stored: whole numbers, or sums of weights to 12 digits."""
     if not weighted:
         return counts.astype(np.int64).tolist()
     scale = 10.0 ** (11 - np.floor(np.log10(max(counts.max(initial=0), 1e-100))))
@@ -114,7 +124,7 @@ def matrix(cells: Cells, weighted: bool) -> Matrix:
         return Matrix()
     width = cells.classes + 1
     keys, places = np.unique(cells.truth * width + cells.predicted.clip(max=cells.classes), return_inverse=True)
-    counts = amounts(np.bincount(places, cells.weight)[None, None], weighted)[0][0]
+    counts = amounts(np.bincount(places, cells.weight), weighted)
     return Matrix((keys // width).tolist(), (keys % width).tolist(), counts)
 
 
@@ -142,7 +152,7 @@ def averaged_strays(cells: Cells, plan: Plan) -> tuple[int, Amount]:
     if not plan.seen:
         return 0, 0
     false_alarms = replace(cells, apart=True).counts[IS_FP, 0, cells.classes :]
-    return int(np.count_nonzero(false_alarms)), amounts(false_alarms.sum().reshape(1, 1, 1), plan.weighted)[0][0][0]
+    return int(np.count_nonzero(false_alarms)), amounts(false_alarms.sum(), plan.weighted)
 
 
 def row_totals(cells: Cells, plan: Plan) -> dict[str, tuple[float, float]]:

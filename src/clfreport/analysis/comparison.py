@@ -28,9 +28,8 @@ def compare(
     both_right, exact = None, False
     if rows and rows.coded.paired > 1:
         by_cell = {name: one for name, one in measured.items() if one.influence is not None}
-        right = figures.cells.truth == figures.cells.predicted
         influences = [np.asarray(one.influence) for one in by_cell.values()]
-        *found, both_right = pairs.of_cells(rows, influences, [one.variance for one in by_cell.values()], right)
+        found, both_right = pairs.of_cells(rows, influences, [one.variance for one in by_cell.values()])
         covariances = dict(zip(by_cell, found, strict=True))
         if metric not in by_cell:
             covariances[metric] = pairs.of_units(rows.engine, of_scores, measured[metric].variance)
@@ -58,9 +57,16 @@ def rank(boards: Mapping[str, Board], comparisons: Sequence[Comparison], metric:
 
 
 def _test(
-    names: Sequence[str], a: int, b: int, metric: str, measured: Measured, figures: Figures,
-    covariance: Array | None, both_right: Array | None, exact: bool,
-) -> Comparison:  # fmt: skip
+    names: Sequence[str],
+    a: int,
+    b: int,
+    metric: str,
+    measured: Measured,
+    figures: Figures,
+    covariance: Array | None,
+    both_right: Array | None,
+    exact: bool,
+) -> Comparison:
     test = Comparison(a=names[a], b=names[b], metric=metric, test="unpaired")
     groups = None if figures.groups is None else figures.groups[a]
     variance = measured.variance[a] + measured.variance[b]

@@ -61,13 +61,19 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
         counts = cells.counts[:, 0]
         unusual = plan.listed is not None or (counts[IS_FP] > 0)[counts[IS_TP] + counts[IS_FN] == 0].any()
         models[name] = ModelResult(
-            n=board.n, metrics=board.metrics, per_class=board.per_class, per_coarse_class=board.per_coarse_class,
+            n=board.n,
+            metrics=board.metrics,
+            per_class=board.per_class,
+            per_coarse_class=board.per_coarse_class,
             slices=slices.slice_results(m, slicings) if m < coded.paired else {},
-            matrix=boards.matrix(cells, plan.weighted), answers=coded.answers[m], paired=m < coded.paired,
+            matrix=boards.matrix(cells, plan.weighted),
+            answers=coded.answers[m],
+            paired=m < coded.paired,
             sklearn_default=boards.sklearn_default(cells, board.metrics) if unusual else {},
             averaged_strays=boards.averaged_strays(cells, plan),
-            row_totals=boards.row_totals(cells, plan), scores=details.get(m),
-        )  # fmt: skip
+            row_totals=boards.row_totals(cells, plan),
+            scores=details.get(m),
+        )
     if of_scores:
         value, variance, step = np.concatenate([one[:3] for one, _ in of_scores], axis=1)
         whole.measured[metric] = Measured(value, variance, step, most=max(float(one.most) for one, _ in of_scores))
@@ -78,10 +84,13 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
     place = {name: i for i, name in enumerate(config.models)}
     shown = [metric, "accuracy", "balanced_accuracy", "macro_f1"]
     return Analysis(
-        metric, {name: models[name] for name in config.models}, boards.majority(coded.cells.select(0, 1), plan, dict.fromkeys(shown)),
+        metric,
+        {name: models[name] for name in config.models},
+        boards.majority(coded.cells.select(0, 1), plan, dict.fromkeys(shown)),
         [test if place[test.a] < place[test.b] else _turned(test) for test in comparisons],
-        None if whole.groups is None else int(whole.groups[0]), notices,
-    )  # fmt: skip
+        None if whole.groups is None else int(whole.groups[0]),
+        notices,
+    )
 
 
 def require(metrics: Metrics, name: str, model: str, key: Key) -> None:

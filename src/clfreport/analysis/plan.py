@@ -56,9 +56,14 @@ def make_plan(config: Config, book: Codebook) -> Plan:
         if base and base.formula:
             bases[base.name] = base
     plan = Plan(
-        classes=book.classes, bases=list(bases.values()), confidence=config.confidence, weighted=bool(config.weight),
-        positive=book.positive, seen=config.average_over == "seen", ordered=config.ordered,
-    )  # fmt: skip
+        classes=book.classes,
+        bases=list(bases.values()),
+        confidence=config.confidence,
+        weighted=bool(config.weight),
+        positive=book.positive,
+        seen=config.average_over == "seen",
+        ordered=config.ordered,
+    )
     if isinstance(config.average_over, list):
         if not config.average_over:
             raise InputError("list at least one class.", ("average_over",))
@@ -83,12 +88,16 @@ def rules(config: Config, plan: Plan) -> Rules:
         for label, code in zip(classes, plan.coarse[0], strict=True):
             groups[plan.coarse[1].classes[code]].append(label)
     return Rules(
-        multilabel=config.multilabel, weight=config.weight, relabel=config.relabel, class_groups=groups,
+        multilabel=config.multilabel,
+        weight=config.weight,
+        relabel=config.relabel,
+        class_groups=groups,
         average_over=str(config.average_over) if plan.listed is None else sorted(classes[k] for k in plan.listed),
-        positive=None if plan.positive is None else classes[plan.positive], missing=sorted(config.missing or ()),
+        positive=None if plan.positive is None else classes[plan.positive],
+        missing=sorted(config.missing or ()),
         scale=classes if config.ordered else [],
         costs=sorted((classes[true], classes[given], cost) for (true, given), cost in plan.costs.items()),
-    )  # fmt: skip
+    )
 
 
 def _coarse(config: Config, book: Codebook, plan: Plan) -> tuple[Array, Plan]:
@@ -102,7 +111,11 @@ def _coarse(config: Config, book: Codebook, plan: Plan) -> tuple[Array, Plan]:
     codes = {name: code for code, name in enumerate(dict.fromkeys([*config.class_groups, *owners]))}
     gated = {gate.label for gate in config.gates}
     coarse = Plan(
-        classes=list(codes), bases=plan.bases, confidence=plan.confidence, weighted=plan.weighted, seen=plan.seen,
+        classes=list(codes),
+        bases=plan.bases,
+        confidence=plan.confidence,
+        weighted=plan.weighted,
+        seen=plan.seen,
         in_slices=[code for name, code in codes.items() if len(codes) <= _CLASSES_IN_SLICES or name in gated],
-    )  # fmt: skip
+    )
     return np.array([codes[owner] for owner in owners]), coarse

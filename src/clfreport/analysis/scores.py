@@ -15,7 +15,7 @@ from clfreport.metrics import catalog
 from clfreport.metrics.cells import IS_FN, IS_TP
 from clfreport.metrics.expression import Array
 from clfreport.results import Band, Curve, Cutoff, ScoreDetail
-from clfreport.statistics.intervals import Interval, Measured
+from clfreport.statistics.intervals import Measured
 from clfreport.statistics.spread import ratio
 
 _MOST_CURVES = 10
@@ -112,9 +112,7 @@ class ScorePass:
             )
 
     def _store_classes(self, per_class: dict[str, Measured]) -> None:
-        kept = list(self.figures.kept_classes)
-        found = self.figures.intervals(list(per_class.values()), self.span)
-        metrics = iter(estimates(per_class, Interval(*(field[:, :, kept].reshape(len(field), -1) for field in found))))
+        metrics = self.figures.of_classes(per_class, self.span)
         for board in self.figures.boards[self.span]:
             for result in board.per_class.values():
                 result.metrics |= next(metrics)

@@ -20,9 +20,12 @@ def slice_results(m: int, slicings: Mapping[str, tuple[Sequence[str], Figures]])
         for part, name in enumerate(names, m * len(names)):
             board = figures.boards[part]
             own[name] = SliceResult(
-                n=board.n, metrics=board.metrics, per_class=board.per_class,
-                per_coarse_class=board.per_coarse_class, too_small=board.n < FEWEST_ROWS,
-            )  # fmt: skip
+                n=board.n,
+                metrics=board.metrics,
+                per_class=board.per_class,
+                per_coarse_class=board.per_coarse_class,
+                too_small=board.n < FEWEST_ROWS,
+            )
         for metric in TESTED:
             if metric in figures.sizes:
                 p_values = _against_rest(figures, range(m * len(names), (m + 1) * len(names)), metric)

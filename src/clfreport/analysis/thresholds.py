@@ -40,6 +40,6 @@ def table(ranking: Ranking, scored: Scored, plan: Plan, required_recall: float) 
     for purpose, (cut, tp, fp) in sorted(found, key=lambda row: row[1][0]):
         counts = np.array([tp, fp, true - tp, false - fp]).clip(min=0)
         shown = float(f"{0.5 + 0.5 * math.tanh(cut / 2):.15g}") if scored.logits else cut
-        tp, fp, fn, tn = amounts(counts[None, None], plan.weighted)[0][0]
+        tp, fp, fn, tn = amounts(counts, plan.weighted)
         rows.append(Threshold(purpose, shown, tp, fp, fn, tn, round(float(counts @ costs / (true + false)), 12)))
     return rows

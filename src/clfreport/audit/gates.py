@@ -31,8 +31,10 @@ class Target(NamedTuple):
         return (board.per_coarse_class if self.coarse else board.per_class).get(self.label or "")
 
     def estimate(self, board: Board) -> Estimate | None:
-        holder = self.of_class(board) if self.label else board
-        return holder and holder.metrics.get(self.metric.removeprefix(catalog.COARSE) if self.label else self.metric)
+        if not self.label:
+            return board.metrics.get(self.metric)
+        found = self.of_class(board)
+        return found.metrics.get(self.metric.removeprefix(catalog.COARSE)) if found else None
 
 
 class Reference(NamedTuple):
@@ -62,7 +64,7 @@ def target(gate: Gate, results: Evaluation, key: Key) -> Target:
             return Target(gate.metric, near[0], coarse, slicing or None)
     known = [*results.classes, *groups]
     raise InputError(
-        f"'{label}' is no class. The classes are {quoted(known)}.{suggestion(label, known[:2000])}", (*key, "class")
+        f"'{label}' is no class. The classes are {quoted(known)}.{suggestion(label, known)}", (*key, "class")
     )
 
 
@@ -76,9 +78,16 @@ def judge(gates: list[Gate], results: Evaluation, records: Records | None) -> li
             for value, board in aim.boards(results.models[model]).items():
                 for kind, limit in _limits(gate):
                     result = GateResult(
-                        gate=i, model=model, metric=gate.metric, label=aim.label, slice=aim.slicing, slice_value=value,
-                        kind=kind, limit=limit, confident=gate.confident,
-                    )  # fmt: skip
+                        gate=i,
+                        model=model,
+                        metric=gate.metric,
+                        label=aim.label,
+                        slice=aim.slicing,
+                        slice_value=value,
+                        kind=kind,
+                        limit=limit,
+                        confident=gate.confident,
+                    )
                     _decide(
                         result, gate, aim, board, references.get(value) or references.get(None) or Reference(), results
                     )

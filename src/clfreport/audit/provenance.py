@@ -46,8 +46,11 @@ class Digests(ThreadPoolExecutor):
 
 def provenance(config: Config, inputs: list[Input], results: Evaluation) -> Provenance:
     versions = {
-        "clfreport": __version__, "python": sys.version.split()[0], "duckdb": duckdb.__version__, "numpy": np.__version__,
-    }  # fmt: skip
+        "clfreport": __version__,
+        "python": sys.version.split()[0],
+        "duckdb": duckdb.__version__,
+        "numpy": np.__version__,
+    }
     if spark := sys.modules.get("pyspark") if config.engine == "spark" else None:
         versions["pyspark"] = spark.__version__
     settings = _without_secrets(msgspec.to_builtins(config))

@@ -24,7 +24,7 @@ class Overall(Struct):
 
 
 class Detailed(Board, kw_only=True):
-    slices: dict[str, dict[str, Board]] = {}
+    slices: dict[str, dict[str, Board]]
 
 
 class Record(Struct):

@@ -101,7 +101,7 @@ def _text(value: object) -> str:
 def _shape(value: object) -> str:
     if isinstance(value, Mapping):
         return "a mapping"
-    many = hasattr(value, "__iter__") and not isinstance(value, str | bytes) and getattr(value, "ndim", 1)
+    many = hasattr(value, "__iter__") and not isinstance(value, str | bytes) and getattr(value, "ndim", None) != 0
     return "a list" if many else "one value"
 
 

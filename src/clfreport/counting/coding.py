@@ -78,7 +78,9 @@ class Coded:
         if aligned and aligned.truth.column and not split:
             if not config.classes:
                 doubts.check_not_ids(source, rows, raw.answer.values)
-            self.notices += doubts.check_edges(config, aligned.table, aligned.truth.column, rows)
+            headers = {model.answer.column.header for model in aligned.models if model.answer.column}
+            recurs = not headers.isdisjoint(raw.answer.values)
+            self.notices += doubts.check_edges(config, aligned.table, aligned.truth.column, rows, recurs)
         self.book = book = Codebook(config, rows, given, source)
         if split:
             self.truth_codes = np.array([self._set(book.of_truth[label] for label in found) for found in labels])
@@ -87,9 +89,11 @@ class Coded:
         relabelled = [any(clean(text) in config.relabel for text in texts) for texts in written]
         blank = int(own[self.truth_codes < 0].sum())
         self.data = Data(
-            read=int(own.sum()), blank_truth=blank, evaluated=int(own.sum()) - blank,
+            read=int(own.sum()),
+            blank_truth=blank,
+            evaluated=int(own.sum()) - blank,
             relabelled=int(own[relabelled].sum()),
-        )  # fmt: skip
+        )
 
     def _code_answers(self, m: int, own: Array, split: Split | None) -> Array:
         raw, book = self.raw, self.book

@@ -13,27 +13,18 @@ from clfreport.engines.base import Engine
 from clfreport.metrics.expression import Array
 
 
-def of_cells(rows: Rows, influences: Sequence[Array], variances: Sequence[Array], right: Array | None) -> list[Array]:
-    """A covariance matrix for each metric's influence by cell; then, if `right` marks the cells
-    that are right, how many rows every two models both get right."""
-    engine, models = rows.engine, range(rows.coded.paired)
-    values = {f"g{i}": influence for i, influence in enumerate(influences)}
-    scales = [_scale(variance[: len(models)]) for variance in variances]
-    terms = []
-    for name, scale in zip(values, scales, strict=True):
-        values[name] = values[name] * scale
-        pull = f"SUM({rows.weight} * c{{}}.{name})" if rows.config.group else f"SQRT({rows.square}) * c{{}}.{name}"
-        terms += [f"FLOOR({pull.format(m)} + 0.5)" for m in models]
-    if right is not None:
-        values["hit"] = right.astype(float)
-        terms += [f"SQRT(x.n) * c{m}.hit" for m in models]
-    selected = ", ".join(f"CAST({term} AS {engine.DOUBLE}) AS x{i}" for i, term in enumerate(terms))
-    units = f"(SELECT {selected} FROM {rows.with_cells(values, models)}{' GROUP BY x.g' if rows.config.group else ''})"
-    sums = engine.products(units, [f"x{i}" for i in range(len(terms))])
-    blocks = [sums[i : i + len(models), i : i + len(models)] for i in range(0, len(terms), len(models))]
-    return [block / scale**2 for block, scale in zip(blocks, scales, strict=False)] + [
-        np.rint(b) for b in blocks[len(scales) :]
-    ]
+def of_cells(rows: Rows, influences: Sequence[Array], variances: Sequence[Array]) -> tuple[list[Array], Array]:
+    """A covariance matrix for each metric's influence by cell, and how many rows every two models both get right."""
+    cells, count = rows.coded.cells, rows.coded.paired
+    scales = [_scale(variance[:count]) for variance in variances]
+    pull = f"SUM({rows.weight} * {{}})" if rows.config.group else f"SQRT({rows.square}) * {{}}"
+    pulls = [(f"FLOOR({pull} + 0.5)", influence * scale) for influence, scale in zip(influences, scales, strict=True)]
+    right = "SQRT(x.n) * {}", (cells.truth == cells.predicted).astype(float)
+    if rows.config.group:
+        blocks = _products(rows, pulls, " GROUP BY x.g") + _products(rows, [right])
+    else:
+        blocks = _products(rows, [*pulls, right])
+    return [block / scale**2 for block, scale in zip(blocks, scales, strict=False)], np.rint(blocks[-1])
 
 
 def of_units(engine: Engine, influences: Sequence[str], variances: Array) -> Array:
@@ -52,3 +43,13 @@ def _scale(variances: Array) -> float:
     """As large as keeps every sum of squares among the whole numbers that a float holds exactly."""
     largest = np.nan_to_num(variances).max()
     return float(2.0 ** np.floor(25 - np.log2(largest) / 2)) if largest > 1e-60 else 1.0
+
+
+def _products(rows: Rows, terms: Sequence[tuple[str, Array]], grouping: str = "") -> list[Array]:
+    """For each term, which is SQL around a value by cell: its products between every two models."""
+    count = rows.coded.paired
+    source = rows.with_cells({f"g{i}": values for i, (_, values) in enumerate(terms)}, range(count))
+    columns = [sql.format(f"c{m}.g{i}") for i, (sql, _) in enumerate(terms) for m in range(count)]
+    selected = ", ".join(f"CAST({sql} AS {rows.engine.DOUBLE}) AS x{i}" for i, sql in enumerate(columns))
+    sums = rows.engine.products(f"(SELECT {selected} FROM {source}{grouping})", [f"x{i}" for i in range(len(columns))])
+    return [sums[i : i + count, i : i + count] for i in range(0, len(columns), count)]

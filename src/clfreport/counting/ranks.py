@@ -75,22 +75,31 @@ class Ranking:
         true, false = (np.sqrt(ratio(n, np.maximum(n - 1, 0))) for n in (self.true_rows, self.false_rows))
         auc, pairs = np.nan_to_num(self.auc), self.true * self.false
         lines = {
-            "true_base": true * ratio(1 - auc, self.true) * (pairs > 0), "true_slope": -true * ratio(np.ones(1), pairs),
-            "false_base": -false * ratio(auc, self.false), "false_slope": false * ratio(np.ones(1), pairs),
-        }  # fmt: skip
+            "true_base": true * ratio(1 - auc, self.true) * (pairs > 0),
+            "true_slope": -true * ratio(np.ones(1), pairs),
+            "false_base": -false * ratio(auc, self.false),
+            "false_slope": false * ratio(np.ones(1), pairs),
+        }
         pull = "w * CASE WHEN y = 1 THEN true_base + true_slope * above ELSE false_base + false_slope * above END"
-        return f"SELECT u, v, k, {pull} AS x{''.join(f', {name}' for name in shares)} FROM {self._with(self.relation, lines | shares)}"
+        return (
+            f"SELECT u, v, k, {pull} AS x{''.join(f', {name}' for name in shares)} FROM "
+            f"{self._with(self.relation, lines | shares)}"
+        )
 
     def precision_influence(self, **shares: Array) -> str:
         """The same for average precision. It takes a second sort, so only a paired test asks for it."""
         window = "OVER (PARTITION BY v, k ORDER BY s)"
         below = (
-            f"(SELECT x.*, SUM(w * y / (tp + fp)) {window} AS gain, SUM(w * y * tp / (tp + fp) / (tp + fp)) {window} AS loss "
+            f"(SELECT x.*, SUM(w * y / (tp + fp)) {window} AS gain, SUM(w * y * tp / (tp + fp) / (tp + fp)) "
+            f"{window} AS loss "
             f"FROM {self.relation} x)"
         )
         known = {"area": np.nan_to_num(self.average_precision), "per_row": ratio(np.ones(1), self.true)}
         pull = "w * per_row * (y * (tp / (tp + fp) - area + gain) - loss)"
-        return f"SELECT u, v, k, {pull} AS x{''.join(f', {name}' for name in shares)} FROM {self._with(below, known | shares)}"
+        return (
+            f"SELECT u, v, k, {pull} AS x{''.join(f', {name}' for name in shares)} FROM "
+            f"{self._with(below, known | shares)}"
+        )
 
     def class_variances(self, influence: str) -> tuple[Array, Array]:
         """Each class's variance, and what it would be if all rows were independent."""
@@ -115,7 +124,8 @@ class Ranking:
         }
         found = self.engine.columns(
             f"SELECT k, MIN(tp), MIN(fp), MAX(tp), MAX(fp) FROM {self._with(self.relation, steps)} "
-            f"WHERE k IN ({', '.join(map(str, classes))}) GROUP BY k, FLOOR(tp * true_step + 1e-7) + FLOOR(fp * false_step + 1e-7)"
+            f"WHERE k IN ({', '.join(map(str, classes))}) GROUP BY k, FLOOR(tp * true_step + 1e-7) + FLOOR(fp * "
+            "false_step + 1e-7)"
         )
         points = np.array(found[1:]).T
         return {k: np.unique(points[found[0] == k].reshape(-1, 2), axis=0) for k in classes}

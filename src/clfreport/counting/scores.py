@@ -63,7 +63,7 @@ def prepare(rows: Rows, m: int) -> Scored:
     head = [f"{'x.g' if config.group else 'x.r'} AS u", f"{weight} AS w", "y.code AS t", *slices]
     relation = f"(SELECT {', '.join(head + names)} FROM {rows.source()}{''.join(joins)} WHERE {weight} > 0)"
 
-    ranks = [*names, f"(0 - {names[0]})"] if lone else names
+    ranks = [*names, f"({int(bounded and not given.logits)} - {names[0]})"] if lone else names
     codes = [codes[0], 1 - codes[0]] if lone else codes
     if given.logits and shared:
         return Scored(_softmax(engine, relation, names, len(slices)), codes, names, names)
@@ -72,7 +72,7 @@ def prepare(rows: Rows, m: int) -> Scored:
             relation, codes, ranks, [f"(1 / (1 + EXP(LEAST(GREATEST(0 - {z}, -300), 300))))" for z in ranks], True
         )
     likely = bounded and (not shared or off <= 0.01 + 1e-9 or given.declared_probabilities)
-    return Scored(relation, codes, ranks, ([*names, f"(1 - {names[0]})"] if lone else names) if likely else None)
+    return Scored(relation, codes, ranks, ranks if likely else None)
 
 
 def row_scores(engine: Engine, scored: Scored, part: str, focus: int | None) -> tuple[str, list[str]]:
@@ -91,7 +91,7 @@ def row_scores(engine: Engine, scored: Scored, part: str, focus: int | None) -> 
 
     inner = [f"{of_truth(ranks)} AS own", *([f"{of_truth(chances)} AS chance"] if chances else [])]
     relation = f"(SELECT x.*, {', '.join(inner)} FROM {scored.relation} x)"
-    values = {}
+    values: dict[str, str] = {}
     # Among equal scores the later class goes first, as in scikit-learn.
     ahead = chained(
         "+",
@@ -137,7 +137,8 @@ def bands(engine: Engine, relation: str, parts: int) -> Array:
 def by_confidence(engine: Engine, relation: str) -> Array:
     """Weight, and weight of right answers, at each thousandth of the top score."""
     level, *sums = engine.columns(
-        f"SELECT LEAST(FLOOR(top * {FINE} + 1e-9), {FINE}), {engine.SUM}(w), {engine.SUM}(w * hit) FROM {relation} x GROUP BY 1"
+        f"SELECT LEAST(FLOOR(top * {FINE} + 1e-9), {FINE}), {engine.SUM}(w), {engine.SUM}(w * hit) FROM "
+        f"{relation} x GROUP BY 1"
     )
     table = np.zeros((2, FINE + 1))
     table[:, level.astype(int)] = sums
@@ -149,7 +150,10 @@ def with_gap(engine: Engine, relation: str, signs: Array) -> str:
     part, band = np.indices(signs.shape).reshape(2, -1)
     lookup = engine.lookup({"part": part, "band": band, "direction": signs.ravel()})
     rows = f"(SELECT x.*, CAST({band_sql()} AS INTEGER) AS band FROM {relation} x)"
-    return f"(SELECT x.*, direction * (confidence - outcome) AS ece FROM {rows} x JOIN {lookup} b ON b.part = x.v AND b.band = x.band)"
+    return (
+        f"(SELECT x.*, direction * (confidence - outcome) AS ece FROM {rows} x JOIN {lookup} b ON b.part = x.v AND "
+        "b.band = x.band)"
+    )
 
 
 def means(engine: Engine, relation: str, names: Sequence[str], parts: int, grouped: bool) -> tuple[Array, Array]:

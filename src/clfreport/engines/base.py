@@ -112,7 +112,7 @@ class Engine(ABC):
 
     def products(self, relation: str, columns: Sequence[str]) -> Array:
         """The sum over rows of the product of every two columns."""
-        pairs = list(zip(*np.triu_indices(len(columns)), strict=True))
+        pairs = list(itertools.combinations_with_replacement(range(len(columns)), 2))
         sums = np.zeros((len(columns), len(columns)))
         for start in range(0, len(pairs), 1000):  # databases limit the columns of a result
             batch = pairs[start : start + 1000]

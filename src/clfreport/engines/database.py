@@ -79,8 +79,8 @@ class Database(Engine):
 
     def lookup(self, columns: Mapping[str, Array]) -> str:
         name = self.new_name()
-        writers = [{"O": self.literal, "f": self.real}.get(values.dtype.kind, str) for values in columns.values()]
-        cells = (map(write, values.tolist()) for write, values in zip(writers, columns.values(), strict=True))
+        writers: dict[str, Any] = {"O": self.literal, "f": self.real}
+        cells = (map(writers.get(values.dtype.kind, str), values.tolist()) for values in columns.values())
         rows = ", ".join(f"({', '.join(row)})" for row in zip(*cells, strict=True))
         self._clauses[name] = f"{name}({', '.join(columns)}) AS MATERIALIZED (VALUES {rows})"
         return name

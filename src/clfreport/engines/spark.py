@@ -24,9 +24,14 @@ except ImportError:
     raise ClfreportError('engine: spark needs the spark extra: pip install ".[spark]"') from None
 
 _KINDS: dict[str, Kind] = {
-    "string": "text", "double": "float", "float": "float", "boolean": "bool", "array": "list",
-    "long": "integer", "integer": "integer",
-}  # fmt: skip
+    "string": "text",
+    "double": "float",
+    "float": "float",
+    "boolean": "bool",
+    "array": "list",
+    "long": "integer",
+    "integer": "integer",
+}
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.csv.parser.columnPruning.enabled": "false",  # else a ragged row goes unnoticed

@@ -186,7 +186,10 @@ def _check_truths(engine: Engine, relation: str, feeds: Sequence[Feed], truth: A
     if found:
         home, feed = feeds[0], feeds[min(found)]
         _, ours, theirs = max(found[min(found)])
-        tests = f"{home.take(home.truth or '')} = {engine.literal(ours)} AND {feed.take(feed.truth or '')} = {engine.literal(theirs)}"
+        tests = (
+            f"{home.take(home.truth or '')} = {engine.literal(ours)} AND {feed.take(feed.truth or '')} = "
+            f"{engine.literal(theirs)}"
+        )
         example = f"{home.alias}.k" if home.id else f"{home.alias}.k + 1"
         (where,) = engine.rows(f"SELECT MIN({example}) FROM {pairing.joined([home, feed])} WHERE {tests}")[0]
         raise InputError(

@@ -74,11 +74,13 @@ def score_columns(engine: Engine, table: Table, model: Model, config: Config, ke
         given = {config.positive or "": table.headers[0] if given == "all" else given}
     columns = given if isinstance(given, dict) else {name: name for name in given or ()}
     return Scores(
-        list(columns), [engine.number(table.column(name, key)) for name in columns.values()],
-        logits=model.score_type == "logits", declared_probabilities=model.score_type == "probabilities",
+        list(columns),
+        [engine.number(table.column(name, key)) for name in columns.values()],
+        logits=model.score_type == "logits",
+        declared_probabilities=model.score_type == "probabilities",
         predicts=not (model.column or model.columns),
         threshold=config.threshold if model.threshold is None else model.threshold,
-    )  # fmt: skip
+    )
 
 
 def score_answer(engine: Engine, scores: Scores, values: Sequence[str], config: Config, key: Key) -> Answer:

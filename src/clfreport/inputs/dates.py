@@ -12,9 +12,23 @@ _NUMERIC = [
     mark.join(order) for mark in "/-." for year in ("%Y", "%y") for order in (("%d", "%m", year), ("%m", "%d", year))
 ]
 FORMATS = [
-    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y-%m", *_NUMERIC, "%y-%m-%d",
-    "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%b %Y", "%B %Y",
-]  # fmt: skip
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%Y.%m.%d",
+    "%Y%m%d",
+    "%Y-%m",
+    *_NUMERIC,
+    "%y-%m-%d",
+    "%d %b %Y",
+    "%d %B %Y",
+    "%d-%b-%Y",
+    "%d-%b-%y",
+    "%b %d, %Y",
+    "%B %d, %Y",
+    "%b %d %Y",
+    "%b %Y",
+    "%B %Y",
+]
 
 
 def day_sql(engine: Engine, text: str) -> str:

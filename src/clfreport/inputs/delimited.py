@@ -59,7 +59,7 @@ def is_utf8(encoding: str) -> bool:
 
 
 def first_lines(path: Path, encoding: str) -> list[str]:
-    lines, size = [], 0
+    lines, size = list[str](), 0
     with opened(path, encoding) as file:
         for line in islice(iter(lambda: file.readline(limits.LINE_BYTES), ""), grid.HEADER_ROWS):
             if "\0" in line:

@@ -10,46 +10,42 @@ from clfreport.inputs.labels import too_many_classes
 from clfreport.inputs.names import ALL_USUAL, TOTALS
 from clfreport.text import NUMBER, clean, natural, plural, quoted
 
+_TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.I)
 _UNIT = re.compile(r"[(\[].*[)\]]|[-–—=%#:]+|units?|text|string|str|int|integer|number|class|category|name", re.I)
 
 
-def check_edges(config: Config, table: Table, column: Column, rows: Mapping[str, float]) -> list[str]:
-    """Stops at a header, units or totals row that would become a class. Returns notices of lesser doubts."""
+def check_edges(
+    config: Config, table: Table, column: Column, rows: Mapping[str, float], header_recurs: bool
+) -> list[str]:
+    """Stops at a header, units or totals row that would become a class. Returns notices of lesser doubts.
+
+    `header_recurs` says that some model gives its own column's name as an answer.
+    """
     declared = {*(config.classes or ()), *config.relabel}
-    doubtful = {label: count for label, count in rows.items() if label not in declared}
+    lone = {label for label, count in rows.items() if count == 1} - declared
     at = table.columns.index(column)
     first, last = (clean(row[at]) if at < len(row) else "" for row in (table.first_row, table.last_row))
-    opening = next((clean(cell).casefold().rstrip(":") for cell in table.last_row if cell.strip()), "")
-    common = max(rows.values()) > 1
-    numeric = sum(not NUMBER.fullmatch(label) for label in rows) == 1 and len(rows) > 2
-    for label, count in doubtful.items():
-        alone = count == 1 and common
-        if (label == column.header and not label.isdigit()) or (
-            count == 1 and label == first and folded(label) in ALL_USUAL
-        ):
-            kind = "header"
-        elif (
-            count == 1
-            and label == last
-            and opening in TOTALS - ({"all", "average", "mean"} if opening == label.casefold() else set())
-        ):
-            kind = "totals"
-        elif alone and label.casefold().rstrip(":") in ("total", "totals", "grand total", "subtotal"):
-            kind = "totals"
-        elif alone and label == first and _UNIT.fullmatch(label):
-            kind = "units"
-        else:
-            continue
+    opening = next((clean(cell) for cell in table.last_row if cell.strip()), "")
+    suspects = {label: "totals" for label in lone if _TOTAL.fullmatch(label)}
+    if last in lone and opening != last and opening.casefold().rstrip(":") in TOTALS:
+        suspects[last] = "totals"
+    if first in lone and _UNIT.fullmatch(first) and max(rows.values()) > 1:
+        suspects[first] = "units"
+    if first in lone and folded(first) in ALL_USUAL - {"gold", "truth"}:
+        suspects[first] = "header"
+    if header_recurs and column.header in rows.keys() - declared and not column.header.isdigit():
+        suspects[column.header] = "header"
+    for label, kind in sorted(suspects.items()):
         raise InputError(
-            f"{table.name} has the true label '{label}' in {plural(count, 'row')}, which looks like a {kind} row. "
-            f"Delete that row, or in the config set `missing: ['{label}']` to leave it out, or list it in `classes`."
+            f"{table.name} has the true label '{label}' in {plural(rows[label], 'row')}, which looks like a {kind} "
+            f"row. Delete that row, or in the config set `missing: ['{label}']` to leave it out, or list it in "
+            "`classes`."
         )
-    edges = {label: end for end, label in (("first", first), ("last", last)) if doubtful.get(label) == 1}
+    ends = {label: end for end, label in (("first", first), ("last", last)) if label in lone}
     return [
         f"The class '{label}' occurs only in the {end} row. Check that this row is not a heading, units or totals."
-        for label, end in edges.items()
-        if (numeric and not NUMBER.fullmatch(label))
-        or sum(count == 1 for count in rows.values()) <= 2 < max(rows.values())
+        for label, end in ends.items()
+        if len(lone) <= 2 < max(rows.values())
     ]
 
 

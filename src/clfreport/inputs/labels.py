@@ -65,7 +65,7 @@ class Codebook:
         """The class that a setting names."""
         near = [self._exact[label]] if label in self._exact else self._loose.get(loose(label), [])
         if len(near) != 1:
-            hint = suggestion(label, self.classes[:2000])
+            hint = suggestion(label, self.classes)
             raise InputError(f"'{label}' is no class. The classes are {quoted(self.classes)}.{hint}", key)
         return near[0]
 
@@ -94,9 +94,10 @@ class Codebook:
             elif rows.get(label):
                 unlisted.append(label)
         if unlisted:
+            count, hint = sum(rows[label] for label in unlisted), suggestion(unlisted[0], self.classes)
             raise InputError(
                 f"{source} has true labels that `classes` does not list: {quoted(unlisted)} "
-                f"({plural(sum(rows[label] for label in unlisted), 'row')}).{suggestion(unlisted[0], self.classes[:2000])} "
+                f"({plural(count, 'row')}).{hint} "
                 "Add them, merge them with `relabel`, or list them under `missing`.",
                 ("classes",),
             )

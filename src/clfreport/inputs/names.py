@@ -54,8 +54,10 @@ def model_names(paths: Sequence[Path]) -> list[str]:
         telling = [depth for depth in depths if len({folder[depth : depth + 1] for folder in folders}) > 1]
         for i, folder in zip(twins, folders, strict=True):
             names[i] = "/".join([*(folder[d] for d in reversed(telling) if d < len(folder)), stem])
-    names = [name if names.count(name) == 1 else name + path.name[len(stem) :]
-             for name, stem, path in zip(names, stems, paths, strict=True)]  # fmt: skip
+    names = [
+        name if names.count(name) == 1 else name + path.name[len(stem) :]
+        for name, stem, path in zip(names, stems, paths, strict=True)
+    ]
     repeated = [str(path) for name, path in zip(names, paths, strict=True) if names.count(name) > 1]
     if repeated:
         raise InputError(f"{repeated[0]} is named twice. Name each file once.")

@@ -1,6 +1,6 @@
 """Rule 4: pairing each truth with its predictions, by id or by position, and refusing any doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from clfreport.config.schema import Config
 from clfreport.engines.base import Engine
@@ -9,6 +9,9 @@ from clfreport.engines.table import Column, Table
 from clfreport.errors import InputError
 from clfreport.inputs.names import looks_like_id
 from clfreport.text import plural, quoted
+
+Span = tuple[int, int]
+"""A length in rows: without and with any blank last lines."""
 
 
 class Feed:
@@ -45,9 +48,8 @@ def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
     for feed in feeds:
         if feed.truth:
             feed.take(feed.truth)
-        feed.relation = engine.keep(
-            feed.select(f"{_id(engine, feed)} AS k", where=[feed.condition, _filled(engine, feed)])
-        )
+        filled = _filled(engine, [feed.id, *feed.table.columns[:20]] if feed.id else [])
+        feed.relation = engine.keep(feed.select(f"{_id(engine, feed)} AS k", where=[feed.condition, filled]))
         feed.on = f"{truth.alias}.k = {feed.alias}.k"
     rows = [_count_unique(engine, feed) for feed in feeds]
     for feed, own in zip(feeds[1:], rows[1:], strict=True):
@@ -62,7 +64,8 @@ def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
             extra = engine.rows(f"SELECT COUNT(*) {unknown}")[0][0]
         if missing == rows[0]:
             raise InputError(
-                f"{truth.table.name} and {feed.table.name} share no id: one has {_examples(engine, lacking)}, the other "
+                f"{truth.table.name} and {feed.table.name} share no id: one has {_examples(engine, lacking)}, "
+                "the other "
                 f"{_examples(engine, unknown)}. Ids match exactly, so write them the same way in both."
             )
         problems = []
@@ -87,55 +90,36 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
     for feed in feeds:
         if not feed.table.ordered:
             raise InputError(f"{feed.table.name} has no row order, so separate sources need an `id`.", ("id",))
-    shared = [
-        (feed, c.header, *(f.take(engine.trimmed(engine.text(f.table.column(c.header)))) for f in (truth, feed)))
-        for feed in feeds[1:]
-        for c in truth.table.columns
-        if looks_like_id(c.header)
-        and len(feed.table.matches(c.header)) == 1
-        and _is_no_label(engine, c.header, truth, feed)
-    ]
-    spans = []
-    for feed in feeds:
-        if feed.truth:
-            feed.take(feed.truth)
-        lone = len(feed.table.columns) == 1  # only there does a blank line keep its place
-        filled = " OR ".join(f"{engine.trimmed(engine.text(column))} <> ''" for column in feed.table.columns)
-        flags = (
-            f"CASE WHEN {feed.condition or 'true'} THEN 1 ELSE 0 END AS kept",
-            f"({filled if lone else 'true'}) AS filled",
-        )
-        feed.relation = engine.keep(feed.select(*flags, where=[] if lone else [filled]), numbered=True)
-        counts = "COALESCE(MAX(CASE WHEN filled THEN r + 1 END), 0), COUNT(*), COALESCE(SUM(kept), 0)"
-        least, most, kept = engine.rows(f"SELECT {counts} FROM {feed.relation} x")[0]
-        feed.rows = least
-        spans.append(((least, most), (kept, kept) if feed.condition else (least, most)))
-    for feed, (whole, kept) in zip(feeds[1:], spans[1:], strict=True):
-        before = not feed.condition and _overlap(whole, spans[0][0])
-        if not before and not _overlap(kept, spans[0][1]):
+    shared = [(feed, *ids) for feed in feeds[1:] for ids in _shared_ids(engine, truth, feed)]
+    whole, passing = zip(*(_number_rows(engine, feed) for feed in feeds), strict=True)
+    for i, feed in enumerate(feeds[1:], 1):
+        before = not feed.condition and _overlap(whole[i], whole[0])
+        if not before and not _overlap(passing[i], passing[0]):
             raise InputError(
-                f"{truth.table.name} has {plural(spans[0][1][0], 'row')} and {feed.table.name} has {kept[0]:,}, so they "
-                "cannot pair by position. Make them match, or set `id` to a column that both have."
+                f"{truth.table.name} has {plural(passing[0][0], 'row')} and {feed.table.name} has {passing[i][0]:,}, "
+                "so they cannot pair by position. Make them match, or set `id` to a column that both have."
             )
         feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
+    end = max(least for least, _ in whole)  # past it lie only blank last lines
     for feed in feeds:
         place = "ROW_NUMBER() OVER (ORDER BY r) - 1" if feed.condition else "r"
-        end = f" AND r < {max(whole[0] for whole, _ in spans)}"  # past it lie only blank last lines
-        feed.relation = f"(SELECT {place} AS k, * FROM {feed.relation} x WHERE kept = 1{end})"
+        feed.relation = f"(SELECT {place} AS k, * FROM {feed.relation} x WHERE kept = 1 AND r < {end})"
     for feed, header, ours, theirs in shared:
         differing = f"FROM {joined([truth, feed])} WHERE {ours} <> {theirs}"
         if count := engine.rows(f"SELECT COUNT(*) {differing}")[0][0]:
             row, one, other = engine.rows(f"SELECT {truth.alias}.k, {ours}, {theirs} {differing} ORDER BY 1 LIMIT 1")[0]
             raise InputError(
-                f"'{header}' differs between {truth.table.name} and {feed.table.name} in {plural(count, 'row')}: row "
-                f"{row + 1:,} has '{one}' and '{other}'. The rows are not in the same order. Set `id: {header}` (--id) to "
-                "join on it."
+                f"'{header}' differs between {truth.table.name} and {feed.table.name} in {plural(count, 'row')}: "
+                f"row {row + 1:,} has '{one}' and '{other}'. The rows are not in the same order. Set `id: {header}` "
+                "(--id) to join on it."
             )
 
 
 def joined(feeds: Sequence[Feed]) -> str:
     joins = (
-        f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}" if feed.on else f" POSITIONAL JOIN {feed.relation} {feed.alias}"
+        f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}"
+        if feed.on
+        else f" POSITIONAL JOIN {feed.relation} {feed.alias}"
         for feed in feeds[1:]
     )
     return f"{feeds[0].relation} {feeds[0].alias}{''.join(joins)}"
@@ -173,10 +157,9 @@ def _id(engine: Engine, feed: Feed) -> str:
     return engine.trimmed(engine.text(feed.id))
 
 
-def _filled(engine: Engine, feed: Feed) -> str:
+def _filled(engine: Engine, columns: Sequence[Column]) -> str:
     """Whether a row is more than an empty line."""
-    texts = [engine.trimmed(engine.text(column)) for column in feed.table.columns if column.header]
-    return "(" + " OR ".join(f"{text} <> ''" for text in [_id(engine, feed), *texts[:20]]) + ")"
+    return "(" + " OR ".join(f"{engine.trimmed(engine.text(column))} <> ''" for column in columns) + ")"
 
 
 def _count_unique(engine: Engine, feed: Feed) -> int:
@@ -207,10 +190,29 @@ def _examples(engine: Engine, source: str) -> str:
     return quoted(found for (found,) in engine.rows(f"SELECT a.k {source} ORDER BY 1 LIMIT 5"))
 
 
-def _overlap(one: tuple[int, int], other: tuple[int, int]) -> bool:
+def _overlap(one: Span, other: Span) -> bool:
     return max(one[0], other[0]) <= min(one[1], other[1])
 
 
-def _is_no_label(engine: Engine, header: str, *feeds: Feed) -> bool:
-    """`class_id` may be the very column that is scored."""
-    return all(engine.text(feed.table.column(header)) not in feed.labels for feed in feeds)
+def _number_rows(engine: Engine, feed: Feed) -> tuple[Span, Span]:
+    """Keeps a feed's rows in order. Returns its length before and after its filter."""
+    if feed.truth:
+        feed.take(feed.truth)
+    lone = len(feed.table.columns) == 1  # only there does a blank line keep its place
+    filled = _filled(engine, feed.table.columns)
+    kept = f"CASE WHEN {feed.condition or 'true'} THEN 1 ELSE 0 END AS kept"
+    select = feed.select(kept, f"{filled if lone else 'true'} AS filled", where=[] if lone else [filled])
+    feed.relation = engine.keep(select, numbered=True)
+    counts = "COALESCE(MAX(CASE WHEN filled THEN r + 1 END), 0), COUNT(*), COALESCE(SUM(kept), 0)"
+    feed.rows, most, passing = engine.rows(f"SELECT {counts} FROM {feed.relation} x")[0]
+    return (feed.rows, most), (passing, passing) if feed.condition else (feed.rows, most)
+
+
+def _shared_ids(engine: Engine, truth: Feed, feed: Feed) -> Iterator[tuple[str, str, str]]:
+    """Each id-like column that both have: its header, and its value on either side."""
+    for ours in truth.table.columns:
+        found = feed.table.matches(ours.header) if looks_like_id(ours.header) else []
+        texts = [engine.text(column) for column in (ours, *found)]
+        # A column such as class_id may be the very one that is scored.
+        if len(found) == 1 and texts[0] not in truth.labels and texts[1] not in feed.labels:
+            yield ours.header, truth.take(engine.trimmed(texts[0])), feed.take(engine.trimmed(texts[1]))

@@ -140,6 +140,10 @@ def read_files(engine: DuckDB, name: str, paths: list[Path], source: Source, wan
         selects = [f"SELECT {', '.join(text)} FROM {part.relation}" for text, part in zip(texts, parts, strict=True)]
     layouts = {part.layout and part.layout._replace(paths=tuple(paths)) for part in parts}
     return Table(
-        name, engine.view(" UNION ALL ".join(selects)), columns, layout=layouts.pop() if alike and len(layouts) == 1 else None,
-        first_row=first.first_row if alike else [], last_row=parts[-1].last_row if alike else [],
-    )  # fmt: skip
+        name,
+        engine.view(" UNION ALL ".join(selects)),
+        columns,
+        layout=layouts.pop() if alike and len(layouts) == 1 else None,
+        first_row=first.first_row if alike else [],
+        last_row=parts[-1].last_row if alike else [],
+    )

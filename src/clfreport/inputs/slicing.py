@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from clfreport import limits
 from clfreport.config.schema import Slice, crossed
@@ -69,11 +70,7 @@ def _name(counts: Counter[str], part: Slice, key: Key) -> Named:
             named[text] = (0, name), name
     elif part.bins:
         edges = [f"{edge:.12g}" for edge in part.bins]
-        names = [
-            f"under {edges[0]}",
-            *(f"{a} to under {b}" for a, b in zip(edges, edges[1:], strict=False)),
-            f"{edges[-1]} and over",
-        ]
+        names = [f"under {edges[0]}", *(f"{a} to under {b}" for a, b in pairwise(edges)), f"{edges[-1]} and over"]
         for text in rest:
             if not text.startswith(MARK):
                 raise InputError(

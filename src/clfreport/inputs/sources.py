@@ -150,7 +150,7 @@ class Sources(ExitStack):
                 names += [source.column, source.id or config.id, *column_names(source.columns), *source.where]
                 if isinstance(source, Model):
                     names += [source.model_column, *column_names(source.scores)]
-                    names += [source.truth_column or (config.truth and config.truth.column)]
+                    names += [source.truth_column or (config.truth.column if config.truth else None)]
                 else:
                     names += [config.weight, config.group]
                     names += [part.column for parts in config.slicings.values() for part in parts]

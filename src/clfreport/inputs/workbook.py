@@ -53,9 +53,13 @@ def read_workbook(engine: DuckDB, path: Path, source: Source, wanted: Collection
     if width > 1:
         rows = [row for row in rows if grid.filled(row)]
     return Table(
-        f"{path}, sheet '{sheet.name}'", grid.spool(engine, rows, width), grid.text_columns(headers),
-        first_row=rows[0] if rows else [], last_row=rows[-1] if rows else [], notice=sheet.notice,
-    )  # fmt: skip
+        f"{path}, sheet '{sheet.name}'",
+        grid.spool(engine, rows, width),
+        grid.text_columns(headers),
+        first_row=rows[0] if rows else [],
+        last_row=rows[-1] if rows else [],
+        notice=sheet.notice,
+    )
 
 
 def _named(path: Path, name: str, names: list[str]) -> str:

@@ -51,10 +51,13 @@ def f_beta(beta: str) -> Metric:
     else:
         question = f"Are precision and recall high, with recall counting {beta} times as much?"
     return Metric(
-        f"f{beta}", f"F{beta}", question, hits / (hits + FP + misses),
+        f"f{beta}",
+        f"F{beta}",
+        question,
+        hits / (hits + FP + misses),
         aliases="F-score, Dice coefficient, harmonic mean of precision and recall" if square == 1 else "",
         undefined="the class neither occurs nor is predicted",
-    )  # fmt: skip
+    )
 
 
 _NO_ROWS = "the class has no true rows"
@@ -206,7 +209,14 @@ def _averaged(base: Metric, average: str) -> Metric:
         each = Step(name, base.formula)
         formula = Sum(each) / CLASSES if average == "macro" else Sum(SUPPORT * each) / Sum(SUPPORT)
     return replace(
-        base, name=f"{average}_{base.name}", title=f"{average.capitalize()} {name}", formula=formula,
-        question=f"{base.title}, {AVERAGES[average]}", aliases="", over="averaged", base=base.name,
-        average=average, undefined="it is 0/0 for the classes that it covers",
-    )  # fmt: skip
+        base,
+        name=f"{average}_{base.name}",
+        title=f"{average.capitalize()} {name}",
+        formula=formula,
+        question=f"{base.title}, {AVERAGES[average]}",
+        aliases="",
+        over="averaged",
+        base=base.name,
+        average=average,
+        undefined="it is 0/0 for the classes that it covers",
+    )

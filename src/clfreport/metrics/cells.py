@@ -48,10 +48,16 @@ class Cells(Struct, dict=True):
         """Parts `first` to `stop`, numbered from 0. Cells are sorted by part."""
         span = slice(*np.searchsorted(self.part, [first, stop]))
         return replace(
-            self, parts=stop - first, part=self.part[span] - first, truth=self.truth[span],
-            predicted=self.predicted[span], rows=self.rows[span], weight=self.weight[span],
-            square=self.square[span], group=None if self.group is None else self.group[span],
-        )  # fmt: skip
+            self,
+            parts=stop - first,
+            part=self.part[span] - first,
+            truth=self.truth[span],
+            predicted=self.predicted[span],
+            rows=self.rows[span],
+            weight=self.weight[span],
+            square=self.square[span],
+            group=None if self.group is None else self.group[span],
+        )
 
     def coarsened(self, coarse: Array, classes: int) -> Cells:
         """The same cells with class k renamed `coarse[k]`."""

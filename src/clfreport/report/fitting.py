@@ -25,7 +25,9 @@ def fit(table: Table) -> None:
     room = _PAGE / (0.9 if "dense" in table.style else 1) * (0.6 if "narrow" in table.style else 1)
     if liked <= room:
         extra = (room - liked) / (len(needs) + 2 * sum(head.style == "bar" for head in heads))
-        widths = [most + extra * (3 if head.style == "bar" else 1) for head, (_, most) in zip(heads, needs, strict=True)]
+        widths = [
+            most + extra * (3 if head.style == "bar" else 1) for head, (_, most) in zip(heads, needs, strict=True)
+        ]
     else:
         share = max(room - least, 0) / (liked - least or 1)
         widths = [fewest + share * (most - fewest) for fewest, most in needs]
@@ -36,12 +38,12 @@ def fit(table: Table) -> None:
 def _needs(head: Cell, cells: Sequence[Cell]) -> tuple[float, float]:
     """The least width of a column, and the width at which nothing wraps, in em."""
     if head.style == "bar":
-        return 7, 8
+        return 7.5, 11
     whole = max(map(_width, set(cells)))
     title = 0.85 * _em(head.text)
     word = 0.85 * max(map(_em, [*head.text.split(), head.note]))
     if "words" in cells[0].style or "words" in head.style:
-        fewest = min(max(whole, word), 16 if "code" in cells[0].style else 9)
+        fewest = min(max(whole, word), 16 if "code" in cells[0].style else 12)
         return fewest + _PADDING + 0.6, max(min(whole, 40), min(title, 14), fewest) + _PADDING + 0.6
     fewest = max(whole, min(word, 8))
     return fewest + _PADDING, max(fewest, min(title, 9)) + _PADDING

@@ -48,7 +48,7 @@ def fitted(
     if longest > 24:  # too long to slant: number them
         key = [f"{i}" for i in range(1, len(columns) + 1)]
         if square:
-            rows = [(f"{number}. {row[0]}", *row[1:]) for number, row in zip(key, rows, strict=False)]
+            rows = [(f"{number}.\u00a0{row[0]}", *row[1:]) for number, row in zip(key, rows, strict=False)]
             columns = [number if i < len(rows) else columns[i] for i, number in enumerate(key)]
         else:
             columns = [
@@ -61,7 +61,7 @@ def fitted(
     for font in (8.5, 8, 7.5, 7, 6.5, 6, 5.5, 5):
         letter = font * _LETTER
         side = min(
-            max(letters(axes[0]), *(letters(row[0]) for row in rows)) * letter + 3, 46 if len(columns) < 16 else 32
+            max(letters(axes[0]), *(letters(row[0]) for row in rows)) * letter + 3, 60 if len(columns) < 14 else 36
         )
         end = totals * letter + 3 if total else 0
         room = (_PAGE - side - max(end, longest * letter * 0.5 * (longest > 4))) / len(columns) - 0.35
@@ -70,9 +70,17 @@ def fitted(
     level = longest * letter + 1.5 <= min(room, 32)
     width = min(room, max(digits * letter + 4, 11 if len(columns) > 4 else 20, longest * letter + 2 if level else 0))
     return Heatmap(
-        name=name, label=label, down=axes[0], across=axes[1], columns=columns, rows=rows, total=total,
-        slant=0 if level else round(longest * 0.49 + 1.4, 1), width=round(side + (width + 0.35) * len(columns) + end + 1, 1), sizes=(font, round(side, 1), round(width, 1)),
-    )  # fmt: skip
+        name=name,
+        label=label,
+        down=axes[0],
+        across=axes[1],
+        columns=columns,
+        rows=rows,
+        total=total,
+        slant=0 if level else round(longest * 0.49 + 1.4, 1),
+        width=round(side + (width + 0.35) * len(columns) + end + 1, 1),
+        sizes=(font, round(side, 1), round(width, 1)),
+    )
 
 
 def grid(

@@ -9,6 +9,8 @@ INK = "#1b2430"
 WRONG = "#e07b28"
 ROLES = {"TP": ("#1f4e79", "#ffffff"), "FN": ("#ddd0f0", INK), "FP": ("#f8d5b5", INK), "TN": ("#f1f3f5", "#59636e")}
 LINES = ["#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#7a5195", "#8c8c8c", "#6b4226"]
+# No shade lies in the middle, where neither black nor white is easy to read.
+_STRENGTHS = (0.12, 0.2, 0.29, 0.38, 0.48, 0.76, 0.88, 1)
 FONTS = ["Inter", "Segoe UI", "Helvetica Neue", "Arial", "Liberation Sans", "Noto Sans", "DejaVu Sans"]
 
 
@@ -17,7 +19,7 @@ def tiles(accent: str) -> dict[str, tuple[str, str]]:
     found = {}
     for letter, colour in (("r", accent), ("w", WRONG)):
         for shade in range(1, SHADES + 1):
-            fill = _mixed(colour, "#ffffff", (shade / SHADES) ** 1.3)
+            fill = _mixed(colour, "#ffffff", _STRENGTHS[shade - 1])
             found[f"{letter}{shade}"] = fill, "#ffffff" if _light(fill) < 0.179 else "#000000"
     return found
 

@@ -91,7 +91,8 @@ class View:
         return f"class {name}" if NUMBER.fullmatch(name) or len(name) == 1 else f"“{isolated(name)}”"
 
     def who(self, model: str) -> str:
-        return isolated(shorten(model, 60))
+        """A model's name. A long one keeps both ends, since runs often differ only at the last."""
+        return isolated(model if len(model) <= 60 else f"{model[:30]}…{model[-28:]}")
 
     def title(self, metric: str) -> str:
         found = catalog.metric(metric)
@@ -120,7 +121,10 @@ class View:
     def span(self, estimate: Estimate, metric: str = "", signed: bool = False) -> str:
         if estimate.low is None or estimate.high is None:
             return ""
-        low, high = (self.number(end, metric, signed=signed) for end in (estimate.low, estimate.high))
+        for more in range(4):  # as many digits as tell the ends apart
+            low, high = (self.number(end, metric, more, signed) for end in (estimate.low, estimate.high))
+            if low != high and low[0] not in "<>" and high[0] not in "<>":
+                break
         return f"{low} to {high}" if signed or estimate.low < 0 else f"{low.rstrip('%')}{DASH}{high}"
 
     def cell(self, estimate: Estimate | None, metric: str = "", interval: bool = True, style: str = "") -> Cell:
@@ -131,7 +135,7 @@ class View:
     def bars(self, estimates: Sequence[Estimate], metric: str = "") -> tuple[Cell, list[Cell]]:
         """Interval bars on one scale, and the heading that states the scale."""
         ends = [end for e in estimates for end in (e.low, e.high, e.value) if end is not None] or [0, 1]
-        grain = 0.01 if max(ends) - min(ends) < 0.3 else 0.1
+        grain = 0.01 if max(ends) - min(ends) < 0.5 else 0.05
         start = (min(ends) + 1e-12) // grain * grain
         stop = max(-((1e-12 - max(ends)) // grain) * grain, start + grain)
 
@@ -157,7 +161,7 @@ def amount(count: Amount) -> str:
     """Rows, or a sum of weights."""
     if isinstance(count, int) or count == round(count) or count >= 1000:
         return f"{count:,.0f}"
-    return f"{count:.4g}" if count >= 0.001 else f"{count:.2e}"
+    return f"{count:.4g}" if float(f"{count:.4g}") == count else f"{float(f'{count:.3g}'):g}"
 
 
 def percent(share: float, places: int = 1) -> str:

@@ -33,7 +33,10 @@ def verdict(view: View) -> list[str]:
         sentences = [_accuracy(view, leader)]
     else:
         if len(ranked) < 2:
-            headline = f"The models cannot be ranked, since {view.term(results.metric)} is undefined for {'all but one' if ranked else 'all'} of them."
+            headline = (
+                f"The models cannot be ranked, since {view.term(results.metric)} is undefined for "
+                f"{'all but one' if ranked else 'all'} of them."
+            )
         elif len(level) > 1:
             headline = (
                 f"{series(map(view.who, level), most=3)} share the {top} score, and this test set cannot separate them"
@@ -41,12 +44,15 @@ def verdict(view: View) -> list[str]:
             rest = [view.who(m) for m in tied if m not in level]
             headline += f" from each other or from {series(rest, 'or', 3)}." if rest else "."
         elif tied:
-            headline = f"{leader} scores {top}, but this test set cannot separate it from {series(map(view.who, tied), 'or', 3)}."
+            headline = (
+                f"{leader} scores {top}, but this test set cannot separate it from "
+                f"{series(map(view.who, tied), 'or', 3)}."
+            )
         else:
             others = view.who(ranked[1]) if len(ranked) == 2 else f"the other {len(ranked) - 1} models"
             headline = f"{leader} scores {top}, and is clearly ahead of {others}."
         sentences = [headline, _accuracy(view, "It" if len(level) == 1 and len(ranked) > 1 else leader)]
-    return [sentence for sentence in (*sentences, _sureness(view), _guessing(view), *_requirements(view)) if sentence]
+    return [sentence for sentence in (*sentences, _sureness(view), _guessing(view), *requirements(view)) if sentence]
 
 
 def metric_in_brief(view: View) -> str:
@@ -60,7 +66,8 @@ def metric_in_brief(view: View) -> str:
         "is " + in_sentence(found.question) if found.base else f"asks: {in_sentence(found.question)}"
     )
     return (
-        f"{view.title(name)} {meaning}{'' if meaning.endswith('?') else '.'} {'Higher' if found.higher_is_better else 'Lower'} is better. "
+        f"{view.title(name)} {meaning}{'' if meaning.endswith('?') else '.'} "
+        f"{'Higher' if found.higher_is_better else 'Lower'} is better. "
         f"The {view.level} interval is where the score would likely lie on much more data of this kind."
     )
 
@@ -119,6 +126,7 @@ def failings(view: View) -> list[str]:
         missed = f"It misses {_of(view, found.fn, found.support, f'rows that truly are {called}')}"
         wrong = f"it is wrong about {_of(view, found.fp, found.tp + found.fp, f'rows that it calls {called}')}"
         never = f"it never names {called}"
+        wrong = wrong if found.fp else f"it is right whenever it names {called}"
         points.append(f"{opening}{missed}, and {wrong if found.tp + found.fp else never}.")
     invalid = model.answers.blank + model.answers.left_out + model.answers.off_list
     if invalid:
@@ -169,7 +177,8 @@ def changes(view: View) -> list[str]:
         label = max(past.mix_shifted, key=lambda label: abs(past.mix[label][1] - past.mix[label][0]))
         then, now = past.mix[label]
         points.append(
-            f"The mix of classes has shifted: {view.called(label)} went from {percent(then)} to {percent(now)} of the rows."
+            f"The mix of classes has shifted: {view.called(label)} went from {percent(then)} to {percent(now)} of "
+            "the rows."
         )
     return points
 
@@ -187,7 +196,10 @@ def requirement(view: View, gate: GateResult) -> str:
     """What a gate measures."""
     text = view.title(gate.metric)
     if gate.label:
-        text = f"{catalog.metric(gate.metric.removeprefix(catalog.COARSE), of_class=True).title} of {view.called(gate.label)}"
+        text = (
+            f"{catalog.metric(gate.metric.removeprefix(catalog.COARSE), of_class=True).title} of "
+            f"{view.called(gate.label)}"
+        )
     return f"{text}, {gate.slice}: {isolated(gate.slice_value or '')}" if gate.slice else text
 
 
@@ -230,7 +242,7 @@ def _guessing(view: View) -> str:
     return f"That is {'no better' if ours.value == theirs.value else 'worse'} than {always}."
 
 
-def _requirements(view: View) -> list[str]:
+def requirements(view: View) -> list[str]:
     gates = view.results.gates
     if not gates:
         return ["No requirement was set for what is good enough."]
@@ -280,4 +292,7 @@ def _moved(view: View, change: Change, metric: str) -> str:
     if change.before.value is None or change.after.value is None:
         return f"went from {before} to {after}, where a dash is undefined."
     verb = "rose" if change.after.value > change.before.value else "fell"
-    return f"{verb} from {before} to {after}, which {'is more than chance explains' if beyond_chance(change) else 'could be chance'}."
+    return (
+        f"{verb} from {before} to {after}, which "
+        f"{'is more than chance explains' if beyond_chance(change) else 'could be chance'}."
+    )

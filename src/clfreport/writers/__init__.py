@@ -27,9 +27,13 @@ class MissingLibraryError(ClfreportError):
 
 
 def save(
-    results: Evaluation, folder: Path, formats: Collection[str], inputs: Collection[Path],
-    misclassified: Sequence[tuple[str, str, str, str]] | None = None, source: Path | None = None,
-) -> list[Path]:  # fmt: skip
+    results: Evaluation,
+    folder: Path,
+    formats: Collection[str],
+    inputs: Collection[Path],
+    misclassified: Sequence[tuple[str, str, str, str]] | None = None,
+    source: Path | None = None,
+) -> list[Path]:
     """Makes every file first, and only then replaces any. `source` is a results.json that stays as it is."""
     files: dict[str, bytes] = {}
     lacking = None

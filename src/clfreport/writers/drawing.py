@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from PIL import Image
 
 from clfreport.config.schema import Report
 from clfreport.report import theme
@@ -44,17 +45,38 @@ def inline(picture: Picture, options: Report) -> str:
         if len(_recent) > 50:
             _recent.clear()
         form, media_type = ("png", "image/png") if isinstance(picture, Overview) else ("svg", "image/svg+xml")
-        _recent[key] = data_url(draw(picture, options, [form])[0], media_type)
+        (image,) = draw(picture, options, [form])
+        _recent[key] = data_url(_with_palette(image) if form == "png" else image, media_type)
     return _recent[key]
+
+
+def _with_palette(png: bytes) -> bytes:
+    """The same image in a third of the bytes."""
+    file = io.BytesIO()
+    Image.open(io.BytesIO(png)).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(file, "png")
+    return file.getvalue()
 
 
 def draw(block: Picture | Heatmap, options: Report, forms: Sequence[str]) -> list[bytes]:
     style: dict[Any, Any] = {
-        **{name: value for name, value in mpl.rcParamsDefault.items() if not name.startswith(("backend", "interactive"))},
-        "font.family": _fonts(options.font), "font.size": 8, "text.parse_math": False, "svg.hashsalt": "clfreport",
-        "text.color": theme.INK, "axes.edgecolor": "#9aa3ad", "axes.spines.top": False, "axes.spines.right": False,
-        "xtick.color": "#59636e", "ytick.color": "#59636e", "grid.color": "#e6e9ed", "axes.axisbelow": True,
-    }  # fmt: skip
+        **{
+            name: value
+            for name, value in mpl.rcParamsDefault.items()
+            if not name.startswith(("backend", "interactive"))
+        },
+        "font.family": _fonts(options.font),
+        "font.size": 8,
+        "text.parse_math": False,
+        "svg.hashsalt": "clfreport",
+        "text.color": theme.INK,
+        "axes.edgecolor": "#9aa3ad",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "xtick.color": "#59636e",
+        "ytick.color": "#59636e",
+        "grid.color": "#e6e9ed",
+        "axes.axisbelow": True,
+    }
     with mpl.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not")  # the PDF writer says so once
         drawers: dict[type, Any] = {Lines: _lines, Overview: _overview, Dots: _dots, Heatmap: _heatmap}
@@ -94,9 +116,15 @@ def _lines(chart: Lines, options: Report) -> Figure:
     for i, (_, x, y, low, high) in enumerate(chart.series):
         colour = [theme.readable(options.accent), *theme.LINES][i % 10]
         handles += axes.plot(
-            x, y, color=colour, linewidth=1.3, linestyle=_DASHES[i % 4], marker=_MARKERS[i % 10] if chart.markers else "",
-            markersize=3, drawstyle="steps-pre" if chart.steps else "default",
-        )  # fmt: skip
+            x,
+            y,
+            color=colour,
+            linewidth=1.3,
+            linestyle=_DASHES[i % 4],
+            marker=_MARKERS[i % 10] if chart.markers else "",
+            markersize=3,
+            drawstyle="steps-pre" if chart.steps else "default",
+        )
         if low:
             axes.fill_between(x, low, high, color=colour, alpha=0.12, linewidth=0)
     axes.set(xlabel=chart.across, ylabel=shorten(chart.up, 40))

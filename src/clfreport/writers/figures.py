@@ -19,7 +19,7 @@ def figures(results: Evaluation) -> dict[str, bytes]:
     blocks: list[Picture | Heatmap] = [Dots(name="ranking", label="Ranking", across=axis, points=points)] * bool(points)
     for section in ("comparison", "errors", "scores", "trend"):
         blocks += [block for block in walk(outline.SECTIONS[section][1](view)) if isinstance(block, Picture | Heatmap)]
-    files, taken = {}, set[str]()
+    files, taken = dict[str, bytes](), set[str]()
     for block in blocks:
         stem = re.sub(r"[^\w-]+", "_", block.name)[:60]
         while stem.casefold() in taken:

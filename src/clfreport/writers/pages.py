@@ -42,11 +42,16 @@ def page(results: Evaluation, paper: bool) -> str:
         elif paper and isinstance(block, Table) and block.rows:
             fit(block)
     look = {
-        "accent": options.accent, "accent_text": theme.readable(options.accent), "tiles": theme.tiles(options.accent),
-        "roles": theme.ROLES, "fonts": Markup(theme.font_stack(options, "font" in results.assets)),
-        "font_file": results.assets.get("font", ""), "logo": results.assets.get("logo", ""), "page_size": options.paper,
+        "accent": options.accent,
+        "accent_text": theme.readable(options.accent),
+        "tiles": theme.tiles(options.accent),
+        "roles": theme.ROLES,
+        "fonts": Markup(theme.font_stack(options, "font" in results.assets)),
+        "font_file": results.assets.get("font", ""),
+        "logo": results.assets.get("logo", ""),
+        "page_size": options.paper,
         "matrix": options.matrix,
-    }  # fmt: skip
+    }
     footer = results.title if options.footer is None else options.footer
     return _render(
         "report.html.j2", view, sections=sections, look=look, footer=footer, own_sections=outline.own_sections(results)
@@ -63,10 +68,15 @@ def _render(name: str, view: View, **context: Any) -> str:
     results = view.results
     own = {key.removeprefix(TEMPLATES): text for key, text in results.assets.items() if key.startswith(TEMPLATES)}
     context |= {
-        "title": results.title, "date": wording.long_date(results.date), "scope": wording.scope(view),
-        "owner": results.report.owner, "paper": view.paper, "brief": view.brief, "signature": results.provenance.signature,
+        "title": results.title,
+        "date": wording.long_date(results.date),
+        "scope": wording.scope(view),
+        "owner": results.report.owner,
+        "paper": view.paper,
+        "brief": view.brief,
+        "signature": results.provenance.signature,
         "results": msgspec.to_builtins(results) if own else {},
-    }  # fmt: skip
+    }
     try:
         return _environment(tuple(own.items())).get_template(name).render(context)
     except Exception as error:
@@ -95,11 +105,16 @@ def _environment(own: tuple[tuple[str, str], ...]) -> jinja2.Environment:
         jinja2.FileSystemLoader(templates_folder()),
     ]
     environment = ImmutableSandboxedEnvironment(
-        loader=jinja2.ChoiceLoader(loaders), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True,
-        lstrip_blocks=True, keep_trailing_newline=True, auto_reload=False,
+        loader=jinja2.ChoiceLoader(loaders),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
         # Compiling the templates takes longer than rendering a small report.
         bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="clfreport-1-%s.cache"),
-    )  # fmt: skip
+    )
     environment.filters["md"] = _markdown_text
     return environment
 

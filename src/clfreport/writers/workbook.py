@@ -38,22 +38,36 @@ def xlsx(results: Evaluation) -> dict[str, bytes]:
             [results.title, " ".join(wording.verdict(view))],
         )
         book.table(
-            "Metrics", ["model", "metric", "value", "low", "high"],
-            ([name, metric, e.value, e.low, e.high] for name, model in models.items() for metric, e in model.metrics.items()),
-        )  # fmt: skip
+            "Metrics",
+            ["model", "metric", "value", "low", "high"],
+            (
+                [name, metric, e.value, e.low, e.high]
+                for name, model in models.items()
+                for metric, e in model.metrics.items()
+            ),
+        )
         names = list(
             dict.fromkeys(n for model in models.values() for n in next(iter(model.per_class.values())).metrics)
         )
         book.table(
-            "Classes", ["model", "class", *COUNTS, *_with_ends(names)],
-            ([name, label, *(getattr(found, count) for count in COUNTS), *_figures(found, names)]
-             for name, model in models.items() for label, found in (*model.per_class.items(), *model.per_coarse_class.items())),
-        )  # fmt: skip
+            "Classes",
+            ["model", "class", *COUNTS, *_with_ends(names)],
+            (
+                [name, label, *(getattr(found, count) for count in COUNTS), *_figures(found, names)]
+                for name, model in models.items()
+                for label, found in (*model.per_class.items(), *model.per_coarse_class.items())
+            ),
+        )
         book.table(
-            "Slices", ["model", "slice", "value", "rows", "worse on", *_with_ends(shown)],
-            ([name, slicing, value, found.n, ", ".join(found.worse_on), *_figures(found, shown)]
-             for name, model in models.items() for slicing, own in model.slices.items() for value, found in own.items()),
-        )  # fmt: skip
+            "Slices",
+            ["model", "slice", "value", "rows", "worse on", *_with_ends(shown)],
+            (
+                [name, slicing, value, found.n, ", ".join(found.worse_on), *_figures(found, shown)]
+                for name, model in models.items()
+                for slicing, own in model.slices.items()
+                for value, found in own.items()
+            ),
+        )
         book.table(
             "Comparisons", Comparison.__struct_encode_fields__, map(msgspec.structs.astuple, results.comparisons)
         )

@@ -19,10 +19,13 @@ def build(view: View) -> list[Block]:
     blocks: list[Block] = []
     if len(view.order) == 1:
         blocks += [Heading("Overall"), *side_by_side(view, shown_metrics(view), view.order)]
-    blocks.append(Text(
-        "Precision is how often a model is right when it names a class, and recall is how much of the class it finds. "
-        "F1 is high only when both are. The shaded row is the weakest."
-    ))  # fmt: skip
+    blocks.append(
+        Text(
+            "Precision is how often a model is right when it names a class, and recall is how much of the class "
+            "it finds. "
+            "F1 is high only when both are. The shaded row is the weakest."
+        )
+    )
     everyone = not view.paper and len(view.order) * len(view.classes) <= _ROWS_ON_SCREEN
     for model in view.order if everyone else view.detailed:
         found, title = view.results.models[model], f"{view.who(model)}: results by class"
@@ -31,7 +34,8 @@ def build(view: View) -> list[Block]:
             labels = weakest[:_WEAKEST]
             remarks = [
                 note(
-                    f"The {len(labels)} weakest of {len(view.classes):,} classes. The HTML report and the exports have them all."
+                    f"The {len(labels)} weakest of {len(view.classes):,} classes. The HTML report and the exports "
+                    "have them all."
                 )
             ]
         table = _table(view, found.per_class, labels, found.metrics, "", weakest[0], rich=model in view.detailed)

@@ -29,7 +29,8 @@ def limitations(view: View) -> list[Block]:
     if view.brief:
         points = [shorten(point, 300) for point in points[:4]]
     points.append(
-        "The figures hold for data like this test set. The intervals allow for the luck of the sample, not for wrong true "
+        "The figures hold for data like this test set. The intervals allow for the luck of the sample, not for "
+        "wrong true "
         "labels, a change in the data, or tuning on these same rows."
     )
     own = [prose(view, view.options.limitations)] if view.options.limitations else []
@@ -94,10 +95,20 @@ def provenance(view: View) -> list[Block]:
     }
     facts |= {"Versions": ", ".join(map(" ".join, trail.versions.items())), "Signature": trail.signature}
     return [
-        Heading("Inputs"), Table([words("Source"), Cell("Rows"), words("SHA-256, or query")], rows, "Inputs", style="dense"), *more,
-        Heading("Settings in force"), Table([], [Row([words(name), words(text, "code")]) for name, text in facts.items()], "Settings", style="dense facts"),
-        note("Two runs with the same signature had the same data and settings. results.json holds the settings in full."),
-    ]  # fmt: skip
+        Heading("Inputs"),
+        Table([words("Source"), Cell("Rows"), words("SHA-256, or query")], rows, "Inputs", style="dense"),
+        *more,
+        Heading("Settings in force"),
+        Table(
+            [],
+            [Row([words(name), words(text, "code")]) for name, text in facts.items()],
+            "Settings",
+            style="dense facts",
+        ),
+        note(
+            "Two runs with the same signature had the same data and settings. results.json holds the settings in full."
+        ),
+    ]
 
 
 def _flat(value: object) -> str:

@@ -6,9 +6,9 @@ from clfreport.metrics import catalog
 from clfreport.report import heatmaps
 from clfreport.report.blocks import Block, Cell, Group, Heading, Row, Table, Text, Tile, note, words
 from clfreport.report.sections import summary
-from clfreport.report.view import DASH, TABLE_CLASSES, View, amount, p_value
+from clfreport.report.view import DASH, TABLE_CLASSES, View, amount, isolated, p_value
 from clfreport.results import SIGNIFICANCE
-from clfreport.text import plural, series, shorten
+from clfreport.text import plural, series
 
 _USUAL = [
     "accuracy",
@@ -80,7 +80,7 @@ def side_by_side(view: View, metrics: list[str], models: list[str]) -> list[Bloc
                 [view.cell(e, name, len(models) <= _GRID_MODELS, style) for e, style in zip(found, styles, strict=True)]
             )
         head = [words("Model"), *(Cell(view.title(name)) for name in metrics[start : start + size])]
-        rows = [Row([words(view.who(model)), *cells]) for model, *cells in zip(models, *columns, strict=True)]
+        rows = [Row([words(isolated(model)), *cells]) for model, *cells in zip(models, *columns, strict=True)]
         tables.append(Table(head, rows, "Metrics by model", style="dense"))
     undefined = [
         name
@@ -100,7 +100,8 @@ def _pairs(view: View) -> list[Block]:
     metric, order = view.results.metric, view.order
     count = len(order) * (len(order) - 1) // 2
     method = (
-        f"p is the chance of so wide a gap between two equally good models; under {SIGNIFICANCE} the gap is called clear."
+        f"p is the chance of so wide a gap between two equally good models; under {SIGNIFICANCE} the gap is "
+        "called clear."
         + (
             f" It is corrected for the {count:,} pairs that were tested (Holm), and the intervals are not."
             if count > 1
@@ -131,7 +132,10 @@ def _pairs(view: View) -> list[Block]:
     if len(order) > _GRID_MODELS:
         return [*blocks, Heading("Every pair"), note("Numbers are places in the ranking."), _pairs_by_place(view)]
     if len(order) > 2:
-        key = f"The row's {view.term(metric)} minus the column's. A star marks a clear gap: blue where the row is better, orange where it is worse."
+        key = (
+            f"The row's {view.term(metric)} minus the column's. A star marks a clear gap: blue where the row is "
+            "better, orange where it is worse."
+        )
         blocks.append(Group([Heading("Every pair"), note(key), _pair_grid(view)]))
     return blocks
 
@@ -180,7 +184,8 @@ def _against_rival(view: View) -> list[Block]:
     if test.only_a is not None and test.only_b is not None:
         fixed, broken = (test.only_a, test.only_b) if test.a == view.leader else (test.only_b, test.only_a)
         sentences.append(
-            f"{leader} fixes {plural(fixed, 'row')} that {rival} gets wrong, and breaks {plural(broken, 'row')} that {rival} gets right."
+            f"{leader} fixes {plural(fixed, 'row')} that {rival} gets wrong, and breaks {plural(broken, 'row')} "
+            f"that {rival} gets right."
         )
     else:
         sentences.append("Which rows it fixes and breaks is unknown, since a finished matrix has no rows.")
@@ -199,7 +204,10 @@ def _against_rival(view: View) -> list[Block]:
     same_rows = [amount(c.support) for c in ours.values()] == [amount(c.support) for c in theirs.values()]
     if same_rows and (heatmap := heatmaps.difference(view, view.leader, view.rival, TABLE_CLASSES)):
         some = ", for the classes that differ most" * (len(heatmap.rows) < len(view.classes))
-        key = f"The matrix of {leader} minus that of {rival}{some}. Blue is better: more right answers, or fewer mistakes. Orange is worse."
+        key = (
+            f"The matrix of {leader} minus that of {rival}{some}. Blue is better: more right answers, or fewer "
+            "mistakes. Orange is worse."
+        )
         blocks += [note(key), heatmap]
     return [Group(blocks)]
 
@@ -213,7 +221,7 @@ def _by_class(view: View) -> list[Block]:
     more = 2 - view.options.digits if len(classes) > 12 else 0
     rows = [
         (
-            shorten(model, 48),
+            view.who(model),
             [
                 Tile((view.number(v, more=more),), f"w{heatmaps.shade(0.85 * (high - v) / (high - low or 1))}")
                 for v in row
@@ -226,7 +234,7 @@ def _by_class(view: View) -> list[Block]:
     key += f" These are the {len(classes)} weakest classes of the leader." * (
         len(classes) < len(view.weakest(view.best))
     )
-    key += f" Shown: the first {len(models)} models." * (len(models) < len(view.order))
+    key += f" Shown: {len(models)} of the {len(view.order)} models." * (len(models) < len(view.order))
     heatmap = heatmaps.fitted(
         "models-by-classes",
         "F1 by model and class",

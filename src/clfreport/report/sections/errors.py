@@ -13,14 +13,18 @@ _SHOWN = {"counts": "", "rows": " Each tile is a share of its row.", "columns": 
 def build(view: View) -> list[Block]:
     blocks: list[Block] = []
     if not view.multilabel:
-        key = "Rows are true classes and columns are predictions. Right answers lie on the diagonal. Mistakes are orange, on a scale of their own, so that small counts stay visible."
+        key = (
+            "Rows are true classes and columns are predictions. Right answers lie on the diagonal. Mistakes are "
+            "orange, on a scale of their own, so that small counts stay visible."
+        )
         blocks.append(
             Text(key + _SHOWN[view.options.matrix] * view.paper + " Counts are sums of weights." * view.weighted)
         )
     if len(view.detailed) < len(view.order):
         blocks.append(
             note(
-                f"Shown in detail: {series(map(view.who, view.detailed))}. results.json holds the matrix of every model."
+                f"Shown in detail: {series(map(view.who, view.detailed))}. results.json holds the matrix of "
+                "every model."
             )
         )
     for model in view.detailed:
@@ -35,14 +39,18 @@ def _matrix(view: View, model: str) -> list[Block]:
         blocks: list[Block] = [heading, heatmaps.confusion(view, model, view.classes)]
         if view.binary and view.positive:
             found = view.results.models[model].per_class[view.positive]
-            blocks.append(note(
-                f"For {view.called(view.positive)}: {amount(found.tp)} found (TP), {amount(found.fn)} missed (FN), "
-                f"{amount(found.fp)} false alarms (FP), and {amount(found.tn)} other rows not flagged (TN)."
-            ))  # fmt: skip
+            blocks.append(
+                note(
+                    f"For {view.called(view.positive)}: {amount(found.tp)} found (TP), {amount(found.fn)} missed (FN), "
+                    f"{amount(found.fp)} false alarms (FP), and {amount(found.tn)} other rows not flagged (TN)."
+                )
+            )
         listed = _confusions(view, model, 5) if model == view.leader and len(view.classes) > 3 else []
         return [Group(blocks), *listed]
     order = "in the order of the scale" if view.results.rules.scale else "ordered so that confused classes sit together"
     blocks = [Group([heading, note(f"All {len(view.classes):,} classes, {order}."), heatmaps.overview(view, model)])]
+    if view.paper and model != view.leader:
+        return [*blocks, *_confusions(view, model, 5)]
     close = list(dict.fromkeys(label for _, *pair in mistakes[:200] for label in pair if label is not None))[:_CLOSE_UP]
     if close:
         key = "The classes of the commonest mistakes. A row's total also counts its answers among other classes."

@@ -6,9 +6,13 @@ from clfreport.report.view import View, isolated, percent
 from clfreport.text import plural, series
 
 _ANSWERS = {
-    "blank": "Blank", "left_out": "Left out", "off_list": "No class", "respelled": "Respelled",
-    "relabelled": "Relabelled", "extra": "No truth",
-}  # fmt: skip
+    "blank": "Blank",
+    "left_out": "Left out",
+    "off_list": "No class",
+    "respelled": "Respelled",
+    "relabelled": "Relabelled",
+    "extra": "No truth",
+}
 
 
 def build(view: View) -> list[Block]:
@@ -38,7 +42,10 @@ def _mix(view: View) -> str:
     if len(present) == 1:
         text = f"The truth holds only {view.called(present[0])}."
     elif most != least:
-        text = f"The truth holds {kinds}, from {view.called(present[0])} ({most} of the {view.rows}) down to {view.called(present[-1])} ({least})."
+        text = (
+            f"The truth holds {kinds}, from {view.called(present[0])} ({most} of the {view.rows}) down to "
+            f"{view.called(present[-1])} ({least})."
+        )
     absent = [view.called(label) for label in view.classes if not found[label].support]
     return text + (f" No row has {series(absent, 'or')}." if absent else "")
 
@@ -112,11 +119,20 @@ def _rules(view: View) -> list[str]:
         rules.scale
         and f"The classes form a scale, from {view.called(rules.scale[0])} to {view.called(rules.scale[-1])}.",
         rules.weight
-        and f"Every figure is weighted by “{rules.weight}”. Intervals and tests rest on the rows, not on the size of the weights.",
+        and (
+            f"Every figure is weighted by “{rules.weight}”. Intervals and tests rest on the rows, not on the size of "
+            "the weights."
+        ),
         data.groups
-        and f"The rows form {plural(data.groups, 'group')}. Intervals and tests treat the group, not the row, as the unit.",
+        and (
+            f"The rows form {plural(data.groups, 'group')}. Intervals and tests treat the group, not the row, as "
+            "the unit."
+        ),
         view.multilabel
-        and "A row may have any number of labels, and a blank means none. Samples averages leave out rows with no label on either side.",
+        and (
+            "A row may have any number of labels, and a blank means none. Samples averages leave out rows with no "
+            "label on either side."
+        ),
     ]
     differing = [name for name in view.detailed if results.models[name].sklearn_default]
     for name in differing:
@@ -126,6 +142,7 @@ def _rules(view: View) -> list[str]:
             for m, v in model.sklearn_default.items()
         ]
         points.append(
-            f"By default scikit-learn averages over every label seen, and would give {view.who(name)} {series(both, most=9)}."
+            f"By default scikit-learn averages over every label seen, and would give {view.who(name)} "
+            f"{series(both, most=9)}."
         )
     return [point for point in points if isinstance(point, str) and point]

@@ -23,7 +23,10 @@ def build(view: View) -> list[Block]:
     metrics = [
         name for name in (*areas, *catalog.OF_SCORES) if any(name in view.results.models[m].metrics for m in scored)
     ]
-    intro = "A score says how sure a model is. ROC AUC and average precision measure how well the scores put the rows in order, and 1 is perfect."
+    intro = (
+        "A score says how sure a model is. ROC AUC and average precision measure how well the scores put the rows in "
+        "order, and 1 is perfect."
+    )
     intro += " For log loss, Brier score and calibration error, lower is better." * ("log_loss" in metrics)
     blocks = [Text(intro), *side_by_side(view, metrics, list(scored))]
     if view.binary and view.positive:
@@ -67,7 +70,10 @@ def _curves(title: str, suffix: str, curves: dict[str, Curve]) -> list[Block]:
             unit=True,
         ),
     ]
-    key = "Each point is one threshold. A ROC curve is better nearer the top left, and a precision-recall curve nearer the top right."
+    key = (
+        "Each point is one threshold. A ROC curve is better nearer the top left, and a precision-recall curve nearer "
+        "the top right."
+    )
     return [Group([Heading(title), note(key), Group(charts, "columns")])] if curves else []
 
 
@@ -132,19 +138,25 @@ def _confidence(view: View, details: dict[str, ScoreDetail]) -> list[Block]:
     name, detail = next(iter(details.items()))
     whole, cut = detail.cutoffs[0], min(detail.cutoffs, key=lambda cutoff: abs(cutoff.kept - 0.85))
     if cut.kept < 1:
-        blocks.append(Text(
-            f"If {view.who(name)} passes the {percent(1 - cut.kept)} of rows on which it is less than {percent(cut.confidence)} sure "
-            f"to a person, it is right on {percent(cut.accuracy)} of the rest, against {percent(whole.accuracy)} of all rows."
-        ))  # fmt: skip
+        blocks.append(
+            Text(
+                f"If {view.who(name)} passes the {percent(1 - cut.kept)} of rows on which it is less than "
+                f"{percent(cut.confidence)} sure "
+                f"to a person, it is right on {percent(cut.accuracy)} of the rest, against {percent(whole.accuracy)} "
+                "of all rows."
+            )
+        )
     return [Group(blocks)]
 
 
 def _thresholds(view: View, model: str, detail: ScoreDetail) -> list[Block]:
     costs = bool(view.results.rules.costs)
     purposes = {
-        "": "", "f1": "Best F1", "cost": "Lowest cost" if costs else "Fewest errors",
+        "": "",
+        "f1": "Best F1",
+        "cost": "Lowest cost" if costs else "Fewest errors",
         "recall": f"Recall of {view.results.required_recall:.0%} or more",
-    }  # fmt: skip
+    }
     metrics, rows = [catalog.PER_CLASS[name] for name in ("precision", "recall", "f1")], []
     for row in detail.thresholds:
         scope = plain(dict(zip(OUTCOMES, (row.tp, row.fp, row.fn, row.tn), strict=True)))
@@ -166,7 +178,8 @@ def _thresholds(view: View, model: str, detail: ScoreDetail) -> list[Block]:
         words("Chosen for"),
     ]
     key = (
-        f"A score at or above the threshold predicts {view.called(view.positive or '')}. The marked thresholds were chosen on "
+        f"A score at or above the threshold predicts {view.called(view.positive or '')}. The marked thresholds "
+        "were chosen on "
         "this same data, so their figures are optimistic. Check them on fresh data before use."
     )
     return [

@@ -15,10 +15,13 @@ def build(view: View) -> list[Block]:
     if not models:
         return []
     count = sum(map(len, view.results.models[models[0]].slices.values()))
-    blocks: list[Block] = [Text(
-        "The weakest come first. A slice is called worse only if its gap to the other rows is too large for chance, after "
-        f"allowing for the {count:,} slices that were looked at. Very small slices are not judged."
-    )]  # fmt: skip
+    blocks: list[Block] = [
+        Text(
+            "The weakest come first. A slice is called worse only if its gap to the other rows is too large for "
+            "chance, after "
+            f"allowing for the {count:,} slices that were looked at. Very small slices are not judged."
+        )
+    ]
     for model in models:
         for name, own in view.results.models[model].slices.items():
             title = f"{view.who(model)} by {isolated(name)}"

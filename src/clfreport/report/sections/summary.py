@@ -4,16 +4,21 @@ from clfreport.metrics import catalog
 from clfreport.report import wording
 from clfreport.report.blocks import Block, Bullets, Cell, Heading, Row, Table, Verdict, note, words
 from clfreport.report.sections import requirements
-from clfreport.report.view import NO_BAR, View, percent
+from clfreport.report.view import NO_BAR, View, amount, percent
 from clfreport.results import Estimate
+from clfreport.text import shorten
 
 RANKED = 5
+WEAKEST = 4
 
 
 def build(view: View) -> list[Block]:
     results = view.results
     headline, *rest = wording.verdict(view)
     failed = any(gate.passed is False for gate in results.gates)
+    if failed:  # bad news goes in the headline
+        news = wording.requirements(view)
+        headline, rest = " ".join([headline, *news]), rest[: -len(news)]
     blocks: list[Block] = [Verdict(headline, " ".join(rest), alarm=failed)]
     gates: list[Block] = []
     if results.gates:
@@ -38,7 +43,23 @@ def build(view: View) -> list[Block]:
         blocks += [Heading(f"Where {view.who(view.leader)} goes wrong"), Bullets(points)]
     if points := wording.changes(view):
         blocks += [Heading("What changed"), Bullets(points)]
+    elif len(view.classes) > 2 and view.best.metrics["accuracy"].value != 1 and len(results.gates) <= 2:
+        blocks.append(_weakest(view))
     return blocks
+
+
+def _weakest(view: View) -> Table:
+    """The leader's weakest classes, in words that need no glossary."""
+    rows = []
+    for label in view.weakest(view.best)[:WEAKEST]:
+        found = view.best.per_class[label]
+        shares = (found.metrics[name].value for name in ("recall", "precision"))
+        cells = [Cell("never named" if share is None else percent(share)) for share in shares]
+        rows.append(
+            Row([words(shorten(view.name(label), 50)), Cell(amount(found.support)), Cell(amount(found.fn)), *cells])
+        )
+    head = [words("Weakest classes"), *map(Cell, (view.rows.capitalize(), "Missed", "Found", "Right when named"))]
+    return Table(head, rows, "Weakest classes")
 
 
 def ranking(view: View, models: list[str]) -> Table:

@@ -26,7 +26,10 @@ def build(view: View) -> list[Block]:
     labels = [label for label in asked if label] or [view.positive or view.weakest(model)[0]]
     if view.options.audience == "tutorial" and not asked:
         labels = view.classes if len(view.classes) <= _TUTORIAL_CLASSES else view.weakest(model)[:_TUTORIAL_CLASSES]
-    intro = f"Every figure here belongs to {view.who(name)}. The sign ≈ marks a step that is rounded; the results are computed without rounding."
+    intro = (
+        f"Every figure here belongs to {view.who(name)}. The sign ≈ marks a step that is rounded; the results are "
+        "computed without rounding."
+    )
     blocks: list[Block] = [Text(intro + " Each count is a sum of row weights." * view.weighted)]
     for label in labels:
         blocks += _class(view, name, label)
@@ -43,8 +46,9 @@ def _class(view: View, name: str, label: str) -> list[Block]:
     found = model.per_class[label]
     counts = {outcome: getattr(found, outcome.lower()) for outcome in OUTCOMES}
     story = (
-        f"Of the rows that truly are {called}, {amount(found.tp)} were found (TP) and {amount(found.fn)} were missed (FN). "
-        f"Of the other rows, {amount(found.fp)} were wrongly called {called} (FP) and {amount(found.tn)} were not (TN)."
+        f"Of the rows that truly are {called}, the model found {amount(found.tp)} (TP) and missed "
+        f"{amount(found.fn)} (FN). "
+        f"Of the other rows, it wrongly put {amount(found.fp)} in this class (FP) and kept {amount(found.tn)} out (TN)."
     )
     blocks: list[Block] = [Heading(f"The four counts of {called}"), Text(story)]
     if view.multilabel or len(view.classes) > _MATRIX_UP_TO:
@@ -140,12 +144,18 @@ def _averages(view: View, model: ModelResult) -> list[Block]:
     if len(labels) <= _MATRIX_UP_TO:
         digits = view.options.digits + 1
         rows = [
-            Row([
-                words(view.name(label)), *(Cell(amount(n)) for n in (found.support, found.tp, found.fp, found.fn)),
-                *(Cell(DASH if (v := found.metrics[name].value) is None else f"{v:.{digits}f}") for name in _AVERAGED),
-            ])
+            Row(
+                [
+                    words(view.name(label)),
+                    *(Cell(amount(n)) for n in (found.support, found.tp, found.fp, found.fn)),
+                    *(
+                        Cell(DASH if (v := found.metrics[name].value) is None else f"{v:.{digits}f}")
+                        for name in _AVERAGED
+                    ),
+                ]
+            )
             for label, found in zip(labels, results, strict=True)
-        ]  # fmt: skip
+        ]
         sums = [sum(found.support for found in results), *(sum(counts[outcome]) for outcome in OUTCOMES[:3])]
         foot = [Row([words("Σ"), *(Cell(amount(n)) for n in sums), *[Cell()] * 3])]
         head = [words("Class"), *map(Cell, (view.rows.capitalize(), "TP", "FP", "FN", "Precision", "Recall", "F1"))]
@@ -169,8 +179,10 @@ def _which_average(view: View, model: ModelResult) -> list[Block]:
     missed, alarms = (sum(found[c].fn for c in labels), sum(found[c].fp for c in labels) + model.averaged_strays[1])
     if not view.multilabel and all(abs(values[f"micro_{base}"] - values["accuracy"]) < 1e-11 for base in _AVERAGED):
         micro = (
-            "Micro precision, recall and F1 all equal accuracy here. Each wrong row is one miss for its true class and one false alarm "
-            f"for the class that was named, so Σ FN and Σ FP are both {amount(missed)}, and all three come down to right answers over all rows."
+            "Micro precision, recall and F1 all equal accuracy here. Each wrong row is one miss for its true "
+            "class and one false alarm "
+            f"for the class that was named, so Σ FN and Σ FP are both {amount(missed)}, and all three come down "
+            "to right answers over all rows."
         )
     else:
         reason = (
@@ -178,7 +190,10 @@ def _which_average(view: View, model: ModelResult) -> list[Block]:
             if view.multilabel
             else "some wrong rows have their truth or their answer outside the averaged classes"
         )
-        micro = f"Micro precision, recall and F1 need not equal accuracy here, since {reason}. Σ FN is {amount(missed)} and Σ FP is {amount(alarms)}."
+        micro = (
+            f"Micro precision, recall and F1 need not equal accuracy here, since {reason}. Σ FN is {amount(missed)} "
+            f"and Σ FP is {amount(alarms)}."
+        )
     macro, weighted = (view.number(values[f"{average}_f1"]) for average in ("macro", "weighted"))
     sizes = [found[c].support for c in labels]
     spread = (
@@ -193,14 +208,19 @@ def _which_average(view: View, model: ModelResult) -> list[Block]:
             if max(sizes) <= 1.25 * min(sizes)
             else "score much alike, whether large or small"
         )
-        both = f"Macro F1 ({macro}) and weighted F1 ({weighted}) nearly agree, because the classes {why}: {spread.replace('the classes', 'they')}."
+        both = (
+            f"Macro F1 ({macro}) and weighted F1 ({weighted}) nearly agree, because the classes {why}: "
+            f"{spread.replace('the classes', 'they')}."
+        )
     else:
         both = (
-            f"Weighted F1 ({weighted}) is {'above' if gap > 0 else 'below'} macro F1 ({macro}), because {spread} and the larger ones "
+            f"Weighted F1 ({weighted}) is {'above' if gap > 0 else 'below'} macro F1 ({macro}), because {spread} "
+            "and the larger ones "
             f"tend to score {'higher' if gap > 0 else 'lower'}."
         )
     advice = (
-        "Use macro when a rare class matters as much as a common one. Use micro or weighted when every row matters the same, "
+        "Use macro when a rare class matters as much as a common one. Use micro or weighted when every row "
+        "matters the same, "
         "and the mix of classes in this test set is the one that the model will meet."
     )
     return [Group([Heading("Which average to use"), Text(micro), Text(both), Text(advice)])]

@@ -65,7 +65,10 @@ def _areas(view: View, model: ModelResult, label: str) -> Iterator[Formula]:
             symbol("pairs in the right order") / (symbol("rows of the class") * symbol("other rows")),
             ordered / (number(true, digits) * number(false, digits)),
         ]
-        remark = "Pair each row of the class with each other row. A pair is in order if the first scores higher, and a tie counts half."
+        remark = (
+            "Pair each row of the class with each other row. A pair is in order if the first scores higher, and a "
+            "tie counts half."
+        )
         yield Formula(f"ROC AUC of {view.called(label)}", remark, line(steps, digits, auc))
     if precision is not None:
         steps = [

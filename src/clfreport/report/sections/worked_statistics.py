@@ -23,7 +23,8 @@ def _interval(view: View, name: str) -> list[Block]:
         return []
     z = normal_quantile((1 + view.results.confidence) / 2)
     text = (
-        f"Another test set would give a somewhat different {view.term('accuracy')}. Wilson's interval holds the true values from which "
+        f"Another test set would give a somewhat different {view.term('accuracy')}. Wilson's interval holds the "
+        "true values from which "
         f"this one, p, lies within z = {z:.2f} standard errors; {view.level} of such intervals hold the truth."
     )
     size = float(model.n)
@@ -31,7 +32,10 @@ def _interval(view: View, name: str) -> list[Block]:
         end = found.low if found.value > 0.5 else found.high
         size = z * z * end * (1 - end) / (found.value - end) ** 2  # Wilson's equation, solved for n
         cause = "Related rows" if view.results.data.groups else "Unequal weights"
-        text += f" {cause} carry less evidence than independent, equal rows, so n is the effective number of rows, not {model.n:,}."
+        text += (
+            f" {cause} carry less evidence than independent, equal rows, so n is the effective number of rows, not "
+            f"{model.n:,}."
+        )
     p, n, zz = number(found.value, digits + 2), number(size, 1), number(z * z, 4)
 
     def bound(p: Expr, n: Expr, zz: Expr, upper: bool) -> Expr:
@@ -60,7 +64,10 @@ def _test(view: View, one: str, other: str) -> list[Block]:
         how = (
             "Only totals are known, so the standard error adds up the luck of the two results."
             if test.test == "unpaired"
-            else f"Both saw the same rows, so the standard error comes from how differently each {'group' if view.results.data.groups else 'row'} moves the two scores."
+            else (
+                "Both saw the same rows, so the standard error comes from how differently each "
+                f"{'group' if view.results.data.groups else 'row'} moves the two scores."
+            )
         )
         gap = view.lead(one, other, metric).value or 0
         steps = [
@@ -83,8 +90,10 @@ def _test(view: View, one: str, other: str) -> list[Block]:
 def _mcnemar(view: View, test: Comparison, one: str, other: str) -> list[Block]:
     ours, theirs = (test.only_a or 0, test.only_b or 0)[:: 1 if test.a == one else -1]
     text = (
-        f"Rows that both get right, or both get wrong, say nothing about which is better. Only {view.who(one)} is right on "
-        f"{plural(ours, 'row')}, and only {view.who(other)} on {theirs:,}. If they were equally good, each of these {ours + theirs:,} "
+        f"Rows that both get right, or both get wrong, say nothing about which is better. Only {view.who(one)} is "
+        "right on "
+        f"{plural(ours, 'row')}, and only {view.who(other)} on {theirs:,}. If they were equally good, each of "
+        f"these {ours + theirs:,} "
         "would be a coin toss (McNemar's test)."
     )
     steps = [
@@ -102,4 +111,7 @@ def _conclusion(view: View, test: Comparison) -> str:
     text = f"Between equally good models, the chance of a gap at least this wide is {stated(test.p)}."
     text += f" Allowing for the {pairs:,} pairs that were tested, {stated(test.p_adjusted)}." * (pairs > 1)
     clear = (test.p_adjusted or 0) < SIGNIFICANCE
-    return f"{text} That is {'under' if clear else 'not under'} {SIGNIFICANCE}, so the gap is {'clear' if clear else 'too close to call'}."
+    return (
+        f"{text} That is {'under' if clear else 'not under'} {SIGNIFICANCE}, so the gap is "
+        f"{'clear' if clear else 'too close to call'}."
+    )

@@ -75,7 +75,7 @@ class Database(Engine):
         return name
 
     def drop(self, relation: str) -> None:
-        del self._clauses[relation]
+        """A clause holds nothing between queries, and a later one may build on it."""
 
     def lookup(self, columns: Mapping[str, Array]) -> str:
         name = self.new_name()

@@ -1,0 +1,184 @@
+"""Slices, gates, history and the audit trail."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import BESIDE, PERFECT, ROOT, TEN, flat, sample
+
+import clfreport
+
+REGIONS = "y_true,y_pred,region\n" + "a,a,North\nb,b,North\n" * 4 + "a,b,South\na,a,South\n"
+HISTORY = BESIDE + "history: past\n"
+
+
+def slices(column, **options):
+    labels = ["a"] * len(column)
+    found = clfreport.evaluate(labels, labels, slices={"s": {"values": column, **options}}).models["model"]
+    return {name: board.n for name, board in found.slices["s"].items()}
+
+
+def test_each_slice_scores_as_its_rows_do_alone():
+    truth, predicted = sample(0, rows=300)
+    side = np.random.default_rng(0).integers(0, 3, 300)
+    found = clfreport.evaluate(truth, predicted, slices={"side": side}).models["model"].slices["side"]
+    for value in range(3):
+        alone = clfreport.evaluate(truth[side == value], predicted[side == value]).models["model"]
+        assert (found[str(value)].metrics, found[str(value)].per_class) == (alone.metrics, alone.per_class)
+    assert len({board.metrics["accuracy"].value for board in found.values()}) == 3
+
+
+def test_slice_values():
+    assert slices(["North", "north ", "North", "NA", "", None]) == {"NA": 1, "North": 3, "(blank)": 2}
+    assert slices([39.9, 40, 60, None], bins=[40, 60]) == {
+        "under 40": 1,
+        "40 to under 60": 1,
+        "60 and over": 1,
+        "(blank)": 1,
+    }
+    days = ["2026-01-01T23:59:00Z", "2026-03-31 08:00", "2026-04-01"]
+    assert slices(days, every="quarter") == {"2026-Q1": 2, "2026-Q2": 1}
+    assert slices(days, every="week") == {"2026-W01": 1, "2026-W14": 2}
+    assert slices(["3/4/2026 9:30", "25/4/2026 10:30"], every="month") == {"2026-04": 2}
+    assert slices(["03/04/2026"], every="day", format="%m/%d/%Y") == {"2026-03-04": 1}
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "message"),
+    [
+        (["03/04/2026"], {"every": "month"}, "`format`"),
+        (["2026-01-01", "soon"], {"every": "month"}, "'soon'"),
+        (["1", "1 kg"], {"bins": [5]}, "'1 kg'"),
+        (range(3000), {}, "limit"),
+    ],
+)
+def test_doubtful_slices_stop_the_run(column, options, message):
+    with pytest.raises(clfreport.InputError, match=message):
+        slices(column, **options)
+
+
+def test_only_a_slice_that_survives_the_correction_is_called_worse():
+    truth, predicted = sample(1, rows=8000, skill=0.8)
+    shop = np.arange(8000) % 40
+    predicted = np.where((shop == 7) & (np.arange(8000) % 3 == 0), truth + 1, predicted) % 4
+    found = clfreport.evaluate(truth, predicted, slices={"shop": shop}).models["model"].slices["shop"]
+    assert [name for name, board in found.items() if board.worse_on] == ["7"]
+
+
+@pytest.mark.parametrize(
+    ("gate", "outcomes"),
+    [
+        ("metric: accuracy, min: 0.9", [True]),
+        ("metric: accuracy, min: 0.9001", [False]),
+        ("metric: accuracy, min: 0.7, confident: true", [False]),
+        ("metric: misclassification_rate, max: 0.1", [True]),
+        ("metric: misclassification_rate, max: 0.2, confident: true", [False]),
+        ("metric: accuracy, slice: region, min: 0.6", [True, False]),
+        ("metric: accuracy, slice: region, min: 0.6, min_rows: 3", [True, None]),
+        ("metric: recall, class: b, slice: region, min: 0.6", [True, None]),
+        ("metric: mcc, slice: region, min: -1", [True, False]),
+    ],
+)
+def test_gates(folder, gate, outcomes):
+    done = folder.run(BESIDE + f"slices: [region]\ngates: [{{{gate}}}]", {"p.csv": REGIONS})
+    assert ([gate["passed"] for gate in done.results["gates"]], done.status) == (outcomes, int(False in outcomes))
+
+
+@pytest.mark.parametrize("metric", ["accuracy", "misclassification_rate"])
+def test_a_drop_against_a_model_respects_the_direction(metric):
+    truth = ["a", "b"] * 5
+    models = {"old": truth[:8] + ["b", "a"], "worse": truth[:6] + ["b", "a"] * 2, "better": truth}
+    gates = [{"metric": metric, "max_drop": drop, "versus": "old"} for drop in (0.1, 0.2)]
+    found = clfreport.evaluate(truth, models, gates=gates).gates
+    assert [(gate.model, gate.passed) for gate in found] == [
+        ("worse", False),
+        ("better", True),
+        ("worse", True),
+        ("better", True),
+    ]
+
+
+def monthly(folder, config, month, rows):
+    return folder.run(config, {"p.csv": rows}, "--date", f"2026-{month:02}-01")
+
+
+def test_previous_best_and_dated_runs(folder):
+    versus = ("previous", "best", "2026-01-01")
+    config = HISTORY + "gates:\n" + "".join(f"- {{metric: accuracy, max_drop: 0.15, versus: {v}}}\n" for v in versus)
+    months = [
+        (1, PERFECT),
+        (2, PERFECT.replace("a,a", "a,b", 1)),
+        (3, PERFECT.replace("a,a", "a,b", 2)),
+        (4, TEN),
+        (4, TEN),
+    ]
+    runs = [monthly(folder, config, *month).results["gates"] for month in months]
+    assert [[gate["passed"] for gate in gates] for gates in runs] == [
+        [None] * 3,
+        [True] * 3,
+        *[[True, False, False]] * 3,
+    ]
+    assert [gate["failed_runs"] for gate in runs[-1]] == [0, 2, 2]
+    assert len(list(Path("past").iterdir())) == 5
+
+
+def test_running_again_does_not_hide_a_drop(folder):
+    config = HISTORY + "gates: [{metric: recall, class: a, max_drop: 0.05}]"
+    assert [monthly(folder, config, *month).status for month in [(1, PERFECT), (2, TEN), (2, TEN), (3, TEN)]] == [
+        0,
+        1,
+        1,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "rows"), [("average_over: seen", TEN), ("", TEN.replace("a", "x").replace("b", "z"))]
+)
+def test_other_rules_or_classes_are_not_compared_silently(folder, change, rows):
+    config = HISTORY + "gates: [{metric: macro_f1, max_drop: 0.01}]\n"
+    monthly(folder, config, 1, PERFECT)
+    results = monthly(folder, config + change, 2, rows).results
+    assert results["gates"][0]["passed"] is None
+    assert any("not compared" in notice for notice in results["notices"])
+
+
+def test_the_trend_and_a_shift_in_the_mix(folder):
+    monthly(folder, HISTORY, 1, "y_true,y_pred\n" + "a,a\n" * 100 + "b,b\n" * 100)
+    past = monthly(folder, HISTORY, 2, "y_true,y_pred\n" + "a,a\n" * 180 + "b,a\n" * 20).results["history"]
+    assert list(past["trend"]["m"]) == ["2026-01-01", "2026-02-01"]
+    assert (past["mix"]["b"], past["mix_shifted"]) == ([0.5, 0.1], ["a", "b"])
+    assert past["class_changes"]["m"]["b"]["after"]["value"] == 0
+
+
+@pytest.mark.parametrize(
+    ("damage", "word"), [(lambda b: b[:200], "damaged"), (lambda b: b.replace(b":1,", b":9,", 1), "newer")]
+)
+def test_a_bad_record_gets_a_clear_error(folder, damage, word):
+    monthly(folder, HISTORY, 1, TEN)
+    (record,) = Path("past").iterdir()
+    record.write_bytes(damage(record.read_bytes()))
+    assert monthly(folder, HISTORY, 2, TEN).refused(record.name, word)
+
+
+def test_the_trail_has_each_inputs_digest_and_rows(folder):
+    trail = folder.run(BESIDE, {"p.csv": TEN + ",a\n"}).results["provenance"]
+    digest = hashlib.sha256(Path("p.csv").read_bytes()).hexdigest()
+    assert trail["inputs"] == [{"name": "p.csv", "rows": 11, "sha256": digest, "query": None}]
+    assert trail["signature"] != folder.run(BESIDE + "average_over: seen").results["provenance"]["signature"]
+
+
+def test_version_1_results_open_whole(folder):
+    stored = ROOT / "tests/stored/v1/results.json"
+    assert flat(json.loads(stored.read_bytes())).items() <= flat(clfreport.load(stored).to_dict()).items()
+    assert folder.command("render", stored, "--format", "html,md,csv,xlsx,junit").status == 1
+    assert "Stored audit" in Path("report/report.html").read_text()
+
+
+def test_a_version_1_record_is_compared_with(folder):
+    shutil.copytree(ROOT / "tests/stored/v1/history", "past")
+    gate = monthly(folder, HISTORY + "gates: [{metric: accuracy, max_drop: 0.1}]", 6, TEN).results["gates"][0]
+    assert (gate["versus"], gate["reference"], gate["passed"]) == ("2026-01-01", 1, False)

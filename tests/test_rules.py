@@ -1,0 +1,121 @@
+"""Rules 1 to 4: labels are text, doubt stops the run, no row is dropped, and models share their rows."""
+
+import numpy as np
+import pytest
+from support import APART, BESIDE
+
+import clfreport
+
+GOLD = "id,label\nr1,a\nr2,a\nr3,b\nr4,b\n"
+
+
+def test_predictions_match_by_case_number_spelling_and_composition():
+    model = clfreport.evaluate(["Café", "7", "1", "x"], ["cafe\u0301 ", "007", "1.0", "X!"]).models["model"]
+    assert (model.metrics["accuracy"].value, model.answers.respelled, model.answers.off_list) == (0.75, 3, 1)
+
+
+def test_long_numbers_are_not_rounded_together():
+    labels = ["9" * 40, "9" * 39 + "8"]
+    assert len(clfreport.evaluate(labels, labels).classes) == 2
+
+
+@pytest.mark.parametrize("twins", [("Cat", "cat"), ("1.1", "1.10")])
+def test_twins_stop_the_run_until_they_are_settled(twins):
+    truth = [*twins, "z"]
+    with pytest.raises(clfreport.InputError, match="differ only"):
+        clfreport.evaluate(truth, truth)
+    assert len(clfreport.evaluate(truth, truth, classes=truth).classes) == 3
+    merged = clfreport.evaluate(truth, truth, relabel={twins[1]: twins[0]})
+    assert (len(merged.classes), merged.data.relabelled, merged.models["model"].metrics["accuracy"].value) == (2, 1, 1)
+
+
+@pytest.mark.parametrize("gap", ["NA", "NaN", "null", "#N/A"])
+def test_a_gap_is_in_doubt_until_it_is_declared(folder, gap):
+    files = {"p.csv": f"y_true,y_pred\n{gap},a\na,a\n"}
+    assert folder.run(BESIDE, files).refused(gap, "missing")
+    assert folder.run(BESIDE + f"missing: ['{gap}']").value("accuracy") == 1
+    assert folder.run(BESIDE + "missing: []").value("accuracy") == 0.5
+
+
+def test_only_recurring_stray_answers_are_kept_and_cut_short():
+    strays = ["private once", *["I cannot answer that question, because " * 3] * 2]
+    results = clfreport.evaluate(["a"] * 4, ["a", *strays])
+    assert results.models["model"].answers.recurring == {"I cannot answer that question…": 2}
+    assert "private" not in repr(results.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("truth", "predicted", "message"),
+    [
+        (["cat", "dog"], [0, 1], "'0', '1'.*'cat', 'dog'"),
+        (["cat", "dog"], [None, ""], "all blank"),
+        ([0, 1] * 20, np.linspace(0, 1, 40), "look like scores"),
+        (range(1000, 1100), ["a", "b"] * 50, "id or free text"),
+        (range(150_000), range(150_000), "100,000 classes"),
+        (["a", "b"], ["a"], "2 rows.*1"),
+        ([None], ["a"], "blank"),
+    ],
+)
+def test_the_wrong_column_is_noticed(truth, predicted, message):
+    with pytest.raises(clfreport.InputError, match=message):
+        clfreport.evaluate(truth, predicted)
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        ("r1,a r2,a r2,b r3,b r4,b", ["duplicate", "r2"]),
+        ("r1,a r2,a r2,b r4,b", ["duplicate", "r2"]),
+        ("r1,a r2,a r4,b", ["r3", "missing_rows"]),
+        ("r1,a r2,a r3,b r4,b r9,a", ["r9", "extra_rows"]),
+        ("r1,a r2,a r3,b r9,a", ["r4", "r9"]),
+        ("R1,a R2,a R3,b R4,b", ["share no id"]),
+        ("r1,a r2,a r3,b ,b", ["blank"]),
+    ],
+)
+def test_ids_must_agree(folder, rows, words):
+    files = {"g.csv": GOLD, "p.csv": "id,pred\n" + rows.replace(" ", "\n")}
+    assert folder.run(APART + "id: id", files).refused(*words)
+
+
+def test_duplicates_on_both_sides_are_noticed(folder):
+    files = {"g.csv": GOLD.replace("r2", "r1"), "p.csv": GOLD.replace("r2", "r1").replace("label", "pred")}
+    assert folder.run(APART + "id: id", files).refused("duplicate", "r1")
+
+
+def test_missing_and_extra_rows_on_request(folder):
+    files = {"g.csv": GOLD, "p.csv": "id,pred\n r4\t,b\nr9,a\nr1,a\n,\nr2,a\n"}
+    model = folder.run(APART + "id: id\nmissing_rows: wrong\nextra_rows: ignore", files).results["models"]["m"]
+    assert (model["metrics"]["accuracy"]["value"], model["answers"]["left_out"], model["answers"]["extra"]) == (
+        0.75,
+        1,
+        1,
+    )
+
+
+@pytest.mark.parametrize("joined", ["id: id", ""])
+def test_copies_of_the_truth_must_agree(folder, joined):
+    files = {"g.csv": GOLD, "p.csv": "id,label,pred\nr1,a,a\nr2,A,a\nr3,b,a\nr4,b,b\n"}
+    assert folder.run(APART + joined, files).value("accuracy") == 0.75
+    files["p.csv"] = files["p.csv"].replace("r3,b", "r3,a")
+    assert folder.run(APART + joined, files).refused("disagree", "1 row", "r3" if joined else "row 3")
+
+
+def test_shuffled_rows_are_not_paired_by_position(folder):
+    files = {"g.csv": GOLD.replace("id", "case_id"), "p.csv": "case_id,pred\nr2,a\nr1,a\nr3,b\nr4,b\n"}
+    assert folder.run(APART, files).refused("case_id", "2 rows")
+
+
+def test_a_shuffled_join_is_right(folder):
+    order = np.random.default_rng(0).permutation(300_000)
+    files = {
+        "g.csv": "id,label\n" + "".join(f"k{i},{i % 7}\n" for i in range(300_000)),
+        "p.csv": "id,pred\n" + "".join(f"k{i},{i % 7 if i % 4 else 'x'}\n" for i in order),
+    }
+    assert folder.run(APART + "id: id", files).value("accuracy") == 0.75
+
+
+@pytest.mark.parametrize("weight", [[1, -1], [1, None], [1, "heavy"], [0, 0]])
+def test_unsound_weights_are_refused(weight):
+    with pytest.raises(clfreport.InputError, match="weight"):
+        clfreport.evaluate(["a", "b"], ["a", "b"], weight=weight)

@@ -1,0 +1,139 @@
+"""Metrics of scores, against scikit-learn and a direct DeLong."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import special, stats
+from sklearn import metrics as sk
+from statsmodels.stats.proportion import proportion_confint
+from support import probabilities, sample, values
+
+import clfreport
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 999), st.sampled_from([2, 3, 6]), st.booleans(), st.booleans())
+def test_scores_agree_with_scikit_learn(seed, classes, weighted, tied):
+    rng = np.random.default_rng(seed)
+    truth = np.append(np.arange(classes), rng.integers(0, classes, 40))
+    chances = probabilities(seed, truth, classes)
+    if tied:
+        chances = np.array([rng.multinomial(8, row) for row in chances]) / 8
+    weight = {"sample_weight": rng.gamma(2, size=len(truth)) if weighted else None}
+    given_scores = chances[:, 1] if classes == 2 and tied else chances
+    model = clfreport.evaluate(truth, scores=given_scores, weight=weight["sample_weight"]).models["model"]
+    flags = np.eye(classes)[truth]
+    for name, oracle in (("roc_auc", sk.roc_auc_score), ("average_precision", sk.average_precision_score)):
+        each = [values(model.per_class[str(k)])[name] for k in range(classes)]
+        assert each == pytest.approx(oracle(flags, chances, average=None, **weight))
+        for average in ("micro", "macro", "weighted"):
+            assert values(model)[f"{average}_{name}"] == pytest.approx(
+                oracle(flags, chances, average=average, **weight)
+            )
+    assert values(model)["log_loss"] == pytest.approx(sk.log_loss(truth, chances, **weight))
+    brier = sk.brier_score_loss(truth, chances[:, 1] if classes == 2 else chances, **weight)
+    assert values(model)["brier"] == pytest.approx(brier)
+    for k in (k for k in (2, 5) if k < classes):
+        assert values(model)[f"top_{k}_accuracy"] == pytest.approx(
+            sk.top_k_accuracy_score(truth, chances, k=k, **weight)
+        )
+    assert all(e.value is None or (e.low <= e.value <= e.high and e.low < e.high) for e in model.metrics.values())
+
+
+def test_calibration_error_is_the_mean_gap_of_ten_bands():
+    truth = sample(0, rows=500)[0]
+    chances = probabilities(0, truth, 4)
+    top, right = chances.max(1), chances.argmax(1) == truth
+    gaps = np.bincount(np.ceil(top * 10).astype(int), top - right)
+    assert values(clfreport.evaluate(truth, chances).models["model"])["ece"] == pytest.approx(np.abs(gaps).sum() / 500)
+
+
+def test_the_interval_and_the_test_of_an_auc_are_delongs():
+    truth = sample(1, rows=3000, classes=2)[0]
+    rng = np.random.default_rng(1)
+    one = (truth + rng.normal(size=3000)).round(1)
+    other = (one + 0.4 * rng.normal(size=3000)).round(1)
+    results = clfreport.evaluate(truth, scores={"a": one, "b": other}, threshold=0.5, metric="roc_auc")
+
+    def wins(scores):
+        return np.heaviside(np.subtract.outer(scores[truth == 1], scores[truth == 0]), 0.5)
+
+    def variance(table):
+        return table.mean(1).var(ddof=1) / table.shape[0] + table.mean(0).var(ddof=1) / table.shape[1]
+
+    auc, found = wins(one).mean(), results.models["a"].metrics["roc_auc"]
+    size = auc * (1 - auc) / variance(wins(one))
+    assert (found.low, found.high) == pytest.approx(proportion_confint(auc * size, size, method="wilson"))
+    z = (auc - wins(other).mean()) / np.sqrt(variance(wins(one) - wins(other)))
+    assert results.comparisons[0].p == pytest.approx(2 * stats.norm.sf(abs(z)), rel=1e-4)
+
+
+@pytest.mark.parametrize("metric", ["macro_average_precision", "micro_roc_auc", "log_loss", "brier"])
+def test_paired_errors_match_the_jackknife(metric):
+    truth = sample(2, rows=150, classes=3)[0]
+    one, other = probabilities(1, truth, 3), probabilities(2, truth, 3)
+    oracle = {
+        "macro_average_precision": lambda t, p: sk.average_precision_score(np.eye(3)[t], p),
+        "micro_roc_auc": lambda t, p: sk.roc_auc_score(np.eye(3)[t], p, average="micro"),
+        "log_loss": sk.log_loss,
+        "brier": sk.brier_score_loss,
+    }[metric]
+    kept = [np.arange(150) != i for i in range(150)]
+    gaps = [oracle(truth[rows], one[rows]) - oracle(truth[rows], other[rows]) for rows in kept]
+    test = clfreport.evaluate(truth, {"a": one, "b": other}, metric=metric).comparisons[0]
+    assert test.standard_error == pytest.approx(np.sqrt(149 * np.var(gaps)), rel=0.1)
+
+
+def test_logits_are_never_guessed():
+    truth = sample(3)[0]
+    logits = np.log(probabilities(3, truth, 4)) + 2
+    assert {"log_loss", "brier", "ece"}.isdisjoint(clfreport.evaluate(truth, logits).models["model"].metrics)
+    found = values(clfreport.evaluate(truth, logits, score_type="logits").models["model"])
+    assert found["log_loss"] == pytest.approx(sk.log_loss(truth, special.softmax(logits, 1)))
+
+
+def test_the_best_thresholds_are_the_best():
+    truth = sample(4, classes=2)[0]
+    scores = probabilities(4, truth, 2)[:, 1].round(2)
+    costs = [{"truth": 1, "predicted": 0, "cost": 5}]
+    table = clfreport.evaluate(truth, scores=scores, costs=costs).models["model"].scores.thresholds
+    best, cuts = {row.chosen_for: row.threshold for row in table}, np.unique(scores)[::-1]
+    assert best["f1"] == max(cuts, key=lambda cut: sk.f1_score(truth, scores >= cut))
+    assert best["cost"] == min(cuts, key=lambda cut: np.where(truth, 5 * (scores < cut), scores >= cut).sum())
+    assert best["recall"] == next(cut for cut in cuts if sk.recall_score(truth, scores >= cut) >= 0.9)
+    assert all(row.tp == np.sum(truth * (scores >= row.threshold)) for row in table)
+
+
+def test_multilabel_scores_predict_at_the_threshold():
+    rng = np.random.default_rng(5)
+    truth = rng.random((80, 3)) < 0.4
+    scores = special.expit(2 * truth - 1 + rng.normal(size=(80, 3)))
+    found = values(clfreport.evaluate(truth, scores, task="multilabel", threshold=0.4).models["model"])
+    assert found["micro_f1"] == pytest.approx(sk.f1_score(truth, scores >= 0.4, average="micro"))
+    assert found["macro_roc_auc"] == pytest.approx(sk.roc_auc_score(truth, scores))
+
+
+def test_each_slice_has_its_own_areas():
+    truth = sample(6, classes=3)[0]
+    chances, half = probabilities(6, truth, 3), np.arange(200) % 2
+    slices = clfreport.evaluate(truth, chances, slices={"half": half}).models["model"].slices["half"]
+    for value in (0, 1):
+        rows = half == value
+        assert values(slices[str(value)])["log_loss"] == pytest.approx(sk.log_loss(truth[rows], chances[rows]))
+        expected = sk.roc_auc_score(truth[rows], chances[rows], multi_class="ovr")
+        assert values(slices[str(value)])["macro_roc_auc"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("scores", "settings", "message"),
+    [
+        ([0.1, None, 0.8], {}, "1 row .* lack"),
+        ([-3, 2, 5], {}, "set `threshold`"),
+        ([-3, 2, 5], {"score_type": "probabilities"}, "not probabilities"),
+        ([-3, 2, 5], {"threshold": 0, "metric": "log_loss"}, "probabilities"),
+    ],
+)
+def test_unsound_scores_are_refused(scores, settings, message):
+    with pytest.raises(clfreport.InputError, match=message):
+        clfreport.evaluate([0, 1, 1], scores=scores, **settings)

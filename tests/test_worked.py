@@ -1,0 +1,101 @@
+"""Printed arithmetic must be true. These tests evaluate what the page prints."""
+
+import math
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+from support import ROOT, probabilities, sample
+
+import clfreport
+from clfreport.metrics import catalog
+from clfreport.writers.pages import page
+
+
+class Formulas(HTMLParser):
+    """Each formula's title and steps, with fractions and roots as Python."""
+
+    def __init__(self, html):
+        super().__init__()
+        self.found, self.open, self.title = [], [], ""
+        self.feed(html[html.index('<section id="worked"') : html.index('<section id="glossary"')])
+
+    def handle_starttag(self, tag, attributes):
+        style = dict(attributes).get("class")
+        if style == "formula":
+            self.found.append(["", []])
+        self.title = tag == "strong"
+        if style == "step":
+            self.found[-1][1].append("")
+        if tag == "span" and (self.open or style == "step"):
+            self.found[-1][1][-1] += {"step": "", "under": "/("}.get(style, "(")
+            self.open.append(style)
+
+    def handle_endtag(self, tag):
+        self.title = False
+        if tag == "span" and self.open and self.open.pop() != "step":
+            self.found[-1][1][-1] += ")"
+
+    def handle_data(self, text):
+        if self.title:
+            self.found[-1][0] = text
+        if self.open:
+            self.found[-1][1][-1] += text.replace("\xa0", " ")
+
+
+def evaluated(step):
+    python = step.lstrip("=≈ ").replace(",", "").replace("×", "*").replace("−", "-")
+    if re.search(r"[^\d\s.+\-*/()√]", python):
+        return None
+    try:
+        return eval(python.replace("√", "sqrt"), {"sqrt": math.sqrt})
+    except ZeroDivisionError:
+        return None
+
+
+def runs():
+    truth, one, other = sample(0, models=2)
+    rng = np.random.default_rng(0)
+    flags = rng.random((60, 3)) < 0.4
+    stray = np.where(rng.random(200) < 0.1, rng.integers(7, 10, 200), one)
+    return {
+        "fruit": lambda: clfreport.run(ROOT / "examples/fruit/audit.yaml"),
+        "two models": lambda: clfreport.evaluate(truth, {"a": one, "b": other}),
+        "ten classes": lambda: clfreport.evaluate(*sample(1, classes=10)),
+        "forty classes": lambda: clfreport.evaluate(*sample(2, classes=40)),
+        "weights": lambda: clfreport.evaluate(truth, {"a": one, "b": other}, weight=rng.gamma(2, size=200)),
+        "tiny weights": lambda: clfreport.evaluate(truth, one, weight=rng.gamma(2, size=200) / 1e4),
+        "groups": lambda: clfreport.evaluate(truth, one, group=np.arange(200) // 5, class_groups={"low": [0, 1]}),
+        "strays": lambda: clfreport.evaluate(truth, stray),
+        "seen": lambda: clfreport.evaluate(truth, stray, average_over="seen"),
+        "listed": lambda: clfreport.evaluate(truth, one, average_over=[0, 2]),
+        "never predicted": lambda: clfreport.evaluate(truth, truth * 0),
+        "perfect": lambda: clfreport.evaluate(truth, truth),
+        "scores": lambda: clfreport.evaluate(truth, probabilities(0, truth, 4), classes=range(4), ordered=True),
+        "multilabel": lambda: clfreport.evaluate(flags, flags ^ (rng.random((60, 3)) < 0.2), task="multilabel"),
+    }
+
+
+@pytest.mark.parametrize("name", runs())
+def test_every_printed_step_is_true(name):
+    results = runs()[name]()
+    stored = {
+        catalog.metric(name).title: e.value for name, e in results.models[results.ranking[0].model].metrics.items()
+    }
+    formulas, checked = Formulas(page(results, paper=False)).found, 0
+    for title, steps in formulas:
+        numbers = [(step.strip()[0], value) for step in steps if (value := evaluated(step)) is not None]
+        for (_, before), (sign, after) in zip(numbers, numbers[1:], strict=False):
+            slack = 1e-9 if sign == "=" else 0.011 if title in ("", "The gap in standard errors") else 0.0007
+            assert after == pytest.approx(before, abs=slack * (3 if not title else 1), rel=1e-9), (title, steps)
+            checked += 1
+        if stored.get(title) is not None:
+            assert numbers[-1][1] == pytest.approx(stored[title], abs=0.0005001), title
+    assert checked > 15
+
+
+def test_the_fruit_examples_weighted_f1_is_not_worked_from_rounded_parts():
+    steps = dict(Formulas(page(runs()["fruit"](), paper=False)).found)["Weighted F1"]
+    assert steps[1].replace(" ", "") == "=((11×((14)/(35))+12×((4)/(18))+13×((2)/(19)))/(36))"
+    assert steps[-1] == "≈ 0.234"

@@ -44,4 +44,5 @@ def assert_same_figures(one, other, keys=("classes", "models", "ranking", "compa
         numbers = isinstance(a, int | float) and isinstance(b, int | float)
         return abs(a - b) <= tolerance * max(1, abs(b)) if numbers else a == b
 
-    assert not {path: (ours[path], theirs[path]) for path in ours if not close(ours[path], theirs[path])}
+    differing = {path: (ours[path], theirs[path]) for path in ours if not close(ours[path], theirs[path])}
+    assert not differing, differing

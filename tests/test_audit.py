@@ -23,7 +23,7 @@ def slices(column, **options):
 
 def test_each_slice_scores_as_its_rows_do_alone():
     truth, predicted = sample(0, rows=300)
-    side = np.random.default_rng(0).integers(0, 3, 300)
+    side = np.random.default_rng(1).integers(0, 3, 300)
     found = clfreport.evaluate(truth, predicted, slices={"side": side}).models["model"].slices["side"]
     for value in range(3):
         alone = clfreport.evaluate(truth[side == value], predicted[side == value]).models["model"]
@@ -90,7 +90,7 @@ def test_gates(folder, gate, outcomes):
 @pytest.mark.parametrize("metric", ["accuracy", "misclassification_rate"])
 def test_a_drop_against_a_model_respects_the_direction(metric):
     truth = ["a", "b"] * 5
-    models = {"old": truth[:8] + ["b", "a"], "worse": truth[:6] + ["b", "a"] * 2, "better": truth}
+    models = {"old": [*truth[:8], "b", "a"], "worse": truth[:6] + ["b", "a"] * 2, "better": truth}
     gates = [{"metric": metric, "max_drop": drop, "versus": "old"} for drop in (0.1, 0.2)]
     found = clfreport.evaluate(truth, models, gates=gates).gates
     assert [(gate.model, gate.passed) for gate in found] == [
@@ -182,3 +182,10 @@ def test_a_version_1_record_is_compared_with(folder):
     shutil.copytree(ROOT / "tests/stored/v1/history", "past")
     gate = monthly(folder, HISTORY + "gates: [{metric: accuracy, max_drop: 0.1}]", 6, TEN).results["gates"][0]
     assert (gate["versus"], gate["reference"], gate["passed"]) == ("2026-01-01", 1, False)
+
+
+@pytest.mark.parametrize("rows", ["0.0,1,n\n1.0,1,n\n", "0,1,n\n0,0,n\n", "0,1,N\n1,1,N\nnew,1,N\n"])
+def test_ordinary_monthly_changes_do_not_switch_a_gate_off(folder, rows):
+    config = HISTORY + "slices: [region]\ngates: [{metric: accuracy, slice: region, max_drop: 0.1}]"
+    monthly(folder, config, 1, "y_true,y_pred,region\n0,0,N\n1,1,N\n")
+    assert monthly(folder, config, 2, "y_true,y_pred,region\n" + rows).status == 1

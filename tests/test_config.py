@@ -34,7 +34,7 @@ from support import BESIDE, TEN
         ("report:\n  accent: #123456", ["quotes"]),
         ("history: ${CLFREPORT_UNSET}/x", ["CLFREPORT_UNSET"]),
         ("title: [a", ["not valid YAML"]),
-        ("title: " + "[" * 5000, ["nests"]),
+        ("title: " + "[" * 5000, ["nest"]),
     ],
 )
 def test_errors_name_the_place_and_the_remedy(folder, line, words):

@@ -209,7 +209,7 @@ def test_the_trail_has_the_query_and_no_password(files, postgres):
     for url in (POSTGRES, "${CLFREPORT_TEST_POSTGRES}"):
         results = run(files, {"models": LABELS}, lambda name, url=url: postgres[0](name) | {"database": url})
         assert password not in repr(results)
-        assert [(one["query"], one["rows"]) for one in results["provenance"]["inputs"]][0] == (
+        assert next((one["query"], one["rows"]) for one in results["provenance"]["inputs"]) == (
             "SELECT * FROM gold;",
             240,
         )

@@ -221,3 +221,65 @@ def test_a_filter_on_the_truth_keeps_the_pairs(folder, joined):
     files = {"g.csv": "id,label,day\n1,a,1/25/2026\n2,b,2/1/2026\n3,a,2/28/2026\n", "p.csv": "id,pred\n1,b\n2,b\n3,a\n"}
     done = folder.run(joined + APART.replace("label}", "label, where: {day: {from: 2026-02-01}}}"), files)
     assert (done.value("accuracy"), done.results["data"]["filtered"]) == (1, 1)
+
+
+def test_a_model_on_another_sheet_with_a_line_break_in_its_first_row(folder):
+    with pd.ExcelWriter("d.xlsx") as book:
+        pd.DataFrame({"text": ["two\nlines", "x"], "label": ["a", "b"]}).to_excel(book, sheet_name="gold", index=False)
+        pd.DataFrame({"label": ["a", "a"]}).to_excel(book, sheet_name="ours", index=False)
+    done = folder.run("truth: {path: d.xlsx, sheet: gold}\nmodels: {m: {sheet: ours, column: label}}")
+    assert done.value("accuracy") == 0.5
+
+
+def test_files_of_one_column(folder):
+    config = "truth: g.csv\nmodels: {m: p.csv}"
+    files = {"g.csv": "Actual class\nvery good\nvery bad\n", "p.csv": "Predicted class\nvery bad\nvery bad\n"}
+    assert folder.run(config, files).value("accuracy") == 0.5
+    assert folder.run(config, {"g.csv": "1\n0\n1\n", "p.csv": "0\n0\n1\n"}).refused("header: false")
+    assert folder.run("truth: g.csv\nmodels: {m: {}}").refused("against itself")
+
+
+def test_a_stray_quote_in_a_tsv_swallows_no_row(folder):
+    rows = 'text\ty_true\ty_pred\n" the film\ta\tb\n"Hi" he said\tb\ta\nfine "\t"a"\ta\nx\tb\tb\n'
+    assert folder.run(BESIDE.replace("csv", "tsv"), {"p.tsv": rows}).value("accuracy") == 0.5
+
+
+def test_dots_are_thousands_beside_decimal_commas(folder):
+    done = folder.run(BESIDE + "weight: w", {"p.csv": "y_true;y_pred;w\na;a;1.200\nb;a;400,0\n"})
+    assert done.value("accuracy") == 0.75
+
+
+def test_a_date_is_that_of_its_own_time_zone(folder):
+    when = pd.Series(pd.to_datetime(["2026-03-01 00:30"]).tz_localize("Europe/Berlin"))
+    pd.DataFrame({"y_true": ["a"], "y_pred": ["a"], "when": when}).to_parquet("p.parquet")
+    stored = folder.run(BESIDE.replace("csv", "parquet") + "slices: [{column: when, every: month}]").results
+    slices = {"when": {"values": when, "every": "month"}, "period": when.dt.tz_localize(None).dt.to_period("M")}
+    held = clfreport.evaluate(["a"], {"m": ["a"]}, slices=slices).models["m"].slices
+    assert [list(found) for found in (stored["models"]["m"]["slices"]["when"], *held.values())] == [["2026-03"]] * 3
+
+
+def test_true_is_one_in_python():
+    assert clfreport.evaluate([1, 0, 1], np.array([True, False, False])).models["model"].answers.off_list == 0
+
+
+def test_a_long_table_keeps_every_id(folder):
+    long = "id,model,y_true,y_pred\n1,u,a,a\n2,u,b,b\n3,u,a,a\n1,v,a,a\n2,v,b,b\n4,v,b,b\n"
+    config = "truth: p.csv\nid: id\nmodels: {all: {model_column: model}}\n"
+    assert folder.run(config, {"p.csv": long}).refused("p.csv (u) lacks 1", "'4'")
+    assert [folder.run(config + "missing_rows: wrong").value("accuracy", model) for model in "uv"] == [0.75, 0.75]
+
+
+def test_a_filter_tells_versions_apart(folder):
+    rows = "v,y_true,y_pred\n1.1,a,b\n1.10,a,a\n1.10,b,b\n"
+    assert folder.run(BESIDE.replace("y_true}", "y_true, where: {v: 1.10}}"), {"p.csv": rows}).value("accuracy") == 1
+
+
+def test_a_folder_of_parts_holds_neither_copies_nor_our_own_output(folder):
+    config = BESIDE.replace("p.csv", "d")
+    assert [folder.run(config, {"d/a.csv": TEN}, "-o", "d/out", formats="csv").status for _ in range(2)] == [0, 0]
+    assert folder.run(config, {"d/a.csv.gz": gzip.compress(TEN.encode())}).refused("same rows")
+
+
+def test_an_empty_record_is_a_blank_prediction(folder):
+    files = {"g.txt": "a\nb\nb\n", "p.jsonl": '{"pred":"a","ID":1,"id":1}\n{"pred":null}\n{"pred":"b"}\n'}
+    assert folder.run("truth: g.txt\nmodels: {m: p.jsonl}", files).value("accuracy") == pytest.approx(2 / 3)

@@ -159,3 +159,14 @@ def test_a_positive_class_comes_first_and_names_the_plain_metrics():
 def test_huge_counts_keep_their_precision(folder):
     done = folder.run("models: {m: {rows: truth, matrix: {a: {a: 9e12, b: 1e12}, b: {a: 1e12, b: 9e12}}}}")
     assert (done.value("mcc"), done.value("kappa")) == (0.8, 0.8)
+
+
+def test_kappa_of_one_class_is_undefined_at_any_weight():
+    assert [values(clfreport.evaluate(["a"], ["a"], weight=[w]).models["model"])["kappa"] for w in (7, 0.3)] == [
+        None
+    ] * 2
+
+
+def test_a_group_cannot_absorb_a_class_of_its_name():
+    with pytest.raises(clfreport.InputError, match="rename the group"):
+        clfreport.evaluate(list("abc"), list("abc"), class_groups={"c": ["a", "b"]})

@@ -2,6 +2,8 @@
 
 import csv
 import re
+import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -12,7 +14,7 @@ import pytest
 from support import BESIDE, TEN, probabilities, sample
 
 import clfreport
-from clfreport.report import wording
+from clfreport.report.verdict import verdict as sentences
 from clfreport.report.view import View
 from clfreport.writers.pages import page
 
@@ -21,7 +23,7 @@ NASTY = ["<script>alert(1)</script>", "=1+1", "$5-$9", "{{7*191}}", "a|b *c* @d"
 
 
 def verdict(truth, models, **settings):
-    return " ".join(wording.verdict(View(clfreport.evaluate(truth, models, **settings), paper=True)))
+    return " ".join(sentences(View(clfreport.evaluate(truth, models, **settings), paper=True)))
 
 
 def pages(path):
@@ -110,11 +112,12 @@ def test_a_crowded_brief_takes_two_pages_and_page_one_stands_alone(tmp_path):
     assert all(words in first for words in ("Not met", "Ranking", "goes wrong", "weakest group"))
 
 
-def test_a_missing_font_is_reported(tmp_path):
-    labels = ["a", "\U0010fffd"]
+def test_a_missing_font_is_reported(tmp_path, need):
+    need(shutil.which("pdftotext"), "pdftotext is not installed")
+    labels = ["a", "\u0378"]
     with pytest.warns(UserWarning, match="No installed font"):
         clfreport.evaluate(labels, labels, report={"sections": ["errors", "limitations"]}).save(tmp_path, "pdf")
-    assert "No installed font" in " ".join(pages(tmp_path / "report.pdf"))
+    assert b"No installed font" in subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"])
 
 
 def test_without_pango_the_rest_is_written(folder, monkeypatch):

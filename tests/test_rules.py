@@ -119,3 +119,18 @@ def test_a_shuffled_join_is_right(folder):
 def test_unsound_weights_are_refused(weight):
     with pytest.raises(clfreport.InputError, match="weight"):
         clfreport.evaluate(["a", "b"], ["a", "b"], weight=weight)
+
+
+def test_a_shuffle_shows_between_models_and_in_an_index(folder):
+    files = {"g.csv": "label\na\nb\n", "p.csv": "id,pred\n1,a\n2,b\n", "q.csv": "id,pred\n2,b\n1,a\n"}
+    assert folder.run(APART + "  n: q.csv", files).refused("p.csv and q.csv")
+    assert folder.run(APART, {"g.csv": ",label\n0,a\n1,b\n", "p.csv": ",pred\n1,b\n0,a\n"}).refused("index")
+    assert folder.run(APART, {"p.csv": ",pred\n1,a\n2,b\n"}).value("accuracy") == 1
+
+
+def test_a_copy_of_the_truth_under_a_usual_name_must_agree(folder):
+    assert folder.run(APART, {"g.csv": "label\na\nb\n", "p.csv": "y_true,pred\nb,b\na,a\n"}).refused("disagree")
+
+
+def test_a_totals_row_is_noticed_although_it_holds_a_class(folder):
+    assert folder.run(BESIDE, {"p.csv": "id,y_true,y_pred\n1,0,0\n2,1,1\nTotal,1,1\n"}).refused("totals")

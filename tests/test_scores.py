@@ -137,3 +137,19 @@ def test_each_slice_has_its_own_areas():
 def test_unsound_scores_are_refused(scores, settings, message):
     with pytest.raises(clfreport.InputError, match=message):
         clfreport.evaluate([0, 1, 1], scores=scores, **settings)
+
+
+def test_a_printed_threshold_gives_its_own_row():
+    scores = np.array([0.1, 0.9999996, 0.9999997, 2 / 3, 0.99999999])
+    for row in clfreport.evaluate([0, 0, 1, 1, 1], scores=scores).models["model"].scores.thresholds:
+        assert (row.tp + row.fp, len(repr(row.threshold)) < 12) == (np.sum(scores >= row.threshold), True)
+
+
+def test_flagging_nothing_can_be_cheapest():
+    table = clfreport.evaluate([0] * 9 + [1], scores=np.linspace(0.9, 0.1, 10)).models["model"].scores.thresholds
+    assert [(row.tp, row.fp, row.cost) for row in table if row.chosen_for == "cost"] == [(0, 0, 0.1)]
+
+
+def test_confident_logits_keep_their_order():
+    logits = np.array([[-20, 20.0], [-21, 21], [-25, 25], [-30, 30]])
+    assert values(clfreport.evaluate([0, 0, 1, 1], logits, score_type="logits").models["model"])["roc_auc"] == 1

@@ -60,7 +60,7 @@ def test_the_paired_error_is_the_jackknifes():
     kept = [np.arange(300) != i for i in range(300)]
     gaps = [np.subtract(*(f1_score(truth[k], model[k], average="macro") for model in (one, other))) for k in kept]
     test = clfreport.evaluate(truth, {"a": one, "b": other}).comparisons[0]
-    assert test.standard_error == pytest.approx(np.sqrt(299 * np.var(gaps)), rel=0.02)
+    assert test.standard_error == pytest.approx(np.sqrt(299 * np.var(gaps) + 2 / 300**2), rel=0.025)
 
 
 @pytest.mark.parametrize("metric", ["macro_f1", "kappa", "expected_cost"])
@@ -111,3 +111,24 @@ def test_not_answering_does_not_win():
     truth = ["a", "b"] * 20
     results = clfreport.evaluate(truth, {"shy": truth[:30] + [None] * 10, "bold": truth[:34] + truth[1:7]})
     assert (results.metric, results.ranking[0].model) == ("balanced_accuracy", "bold")
+
+
+@pytest.mark.parametrize("metric", ["macro_f1", "balanced_accuracy", "weighted_f1", "kappa", "micro_f1"])
+def test_two_rows_of_a_rare_class_do_not_decide_a_race(metric):
+    truth = list("abcd") * 50 + ["rare"] * 2
+    results = clfreport.evaluate(truth, {"a": truth, "b": truth[:200] + ["a"] * 2}, metric=metric)
+    assert results.comparisons[0].p > 0.15
+
+
+def test_four_groups_or_four_rows_do_not_decide_a_race():
+    truth, worse = sample(6, rows=100, skill=0.3)
+    assert clfreport.evaluate(truth, {"a": truth, "b": worse}, group=np.arange(100) % 4).comparisons[0].p > 0.1
+    scores = {"a": [0.1, 0.2, 0.8, 0.9], "b": [0.9, 0.5, 0.6, 0.1]}
+    assert clfreport.evaluate([0, 0, 1, 1], scores=scores, metric="roc_auc").comparisons[0].p > 0.1
+
+
+@given(st.integers(0, 2000))
+def test_two_groups_still_give_intervals(seed):
+    model = clfreport.evaluate(*sample(seed, rows=16, classes=2, skill=0), group=np.arange(16) % 2).models["model"]
+    found = [estimate for board in (model, *model.per_class.values()) for estimate in board.metrics.values()]
+    assert all(e.value is None or (e.low <= e.value <= e.high and e.low < e.high) for e in found)

@@ -1,5 +1,6 @@
 """Printed arithmetic must be true. These tests evaluate what the page prints."""
 
+import itertools
 import math
 import re
 from html.parser import HTMLParser
@@ -86,7 +87,7 @@ def test_every_printed_step_is_true(name):
     formulas, checked = Formulas(page(results, paper=False)).found, 0
     for title, steps in formulas:
         numbers = [(step.strip()[0], value) for step in steps if (value := evaluated(step)) is not None]
-        for (_, before), (sign, after) in zip(numbers, numbers[1:], strict=False):
+        for (_, before), (sign, after) in itertools.pairwise(numbers):
             slack = 1e-9 if sign == "=" else 0.011 if title in ("", "The gap in standard errors") else 0.0007
             assert after == pytest.approx(before, abs=slack * (3 if not title else 1), rel=1e-9), (title, steps)
             checked += 1

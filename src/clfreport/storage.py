@@ -27,7 +27,7 @@ def replace_set(folder: Path, files: Mapping[str, bytes], edition: str, inputs: 
         if _is_one_of(folder / name, inputs):
             raise InputError(f"{folder / name} is an input of this run. Choose another output folder with -o.")
     with _staged(folder, files) as staged, _locked(folder):
-        earlier = _manifest(folder)
+        earlier = written(folder)
         left = {name: made for name, made in earlier.items() if name not in files and (folder / name).is_file()}
         stale = [name for name, made in left.items() if made != edition and not _is_one_of(folder / name, inputs)]
         current = [*files, *(name for name, made in left.items() if made == edition)]
@@ -66,7 +66,8 @@ def _move_in(folder: Path, moves: Mapping[str, Path]) -> None:
             os.replace(source, folder / name)
 
 
-def _manifest(folder: Path) -> dict[str, str]:
+def written(folder: Path) -> dict[str, str]:
+    """The files that we wrote in a folder, each with the edition of the results that it shows."""
     with suppress(OSError, ValueError, TypeError):
         listed = dict(json.loads((folder / MANIFEST).read_bytes()))
         return {name: made for name, made in listed.items() if not (os.path.isabs(name) or ".." in name)}

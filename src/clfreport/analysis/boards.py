@@ -14,7 +14,7 @@ from clfreport.metrics.catalog import COARSE
 from clfreport.metrics.cells import IS_FN, IS_FP, IS_TP, Cells
 from clfreport.metrics.expression import OUTCOMES, Array, plain
 from clfreport.metrics.rows import RowScore
-from clfreport.results import Amount, Board, ClassResult, Estimate, Matrix, Metrics
+from clfreport.results import Amount, Board, ClassResult, Estimate, Matrix, Metrics, figure
 from clfreport.statistics.distributions import critical
 from clfreport.statistics.intervals import Interval, Measured, interval
 from clfreport.statistics.spread import Spread, ratio
@@ -158,10 +158,7 @@ def averaged_strays(cells: Cells, plan: Plan) -> tuple[int, Amount]:
 def row_totals(cells: Cells, plan: Plan) -> dict[str, tuple[float, float]]:
     """For each mean over one model's rows: the sum, and the weight of the rows that count."""
     return {
-        name: (
-            round(float(np.nansum(cells.weight * row.score)), 9),
-            round(float(cells.weight[row.score >= 0].sum()), 9),
-        )
+        name: (figure(np.nansum(cells.weight * row.score)) or 0, figure(cells.weight[row.score >= 0].sum()) or 0)
         for name, row in _row_scores(cells, plan).items()
     }
 
@@ -195,8 +192,9 @@ def _row_scores(cells: Cells, plan: Plan) -> Mapping[str, RowScore]:
 
 
 def _joined(batches: Sequence[Measured]) -> Measured:
-    value, variance, step, influence = (
-        np.concatenate([getattr(batch, field) for batch in batches])
-        for field in ("value", "variance", "step", "influence")
-    )
-    return Measured(value, variance, step, least=batches[0].least, most=batches[0].most, influence=influence)
+    arrays = {
+        field: np.concatenate([getattr(batch, field) for batch in batches])
+        for field in ("value", "variance", "step", "influence", "by_class")
+        if getattr(batches[0], field) is not None
+    }
+    return batches[0]._replace(**arrays)

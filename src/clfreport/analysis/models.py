@@ -31,7 +31,8 @@ class Analysis(NamedTuple):
 
 def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progress: Progress) -> Analysis:
     metric, notices = _ranking_metric(coded, config)
-    whole = Figures(coded.cells, plan, {metric, "accuracy"})
+    tested = list(dict.fromkeys([metric, config.metric or "macro_f1", "accuracy"]))
+    whole = Figures(coded.cells, plan, tested)
     slicings = {
         name: (s.names, Figures(s.cells, plan, slices.TESTED, in_slices=True)) for name, s in coded.slices.items()
     }
@@ -78,7 +79,7 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
         value, variance, step = np.concatenate([one[:3] for one, _ in of_scores], axis=1)
         whole.measured[metric] = Measured(value, variance, step, most=max(float(one.most) for one, _ in of_scores))
     progress("Comparing the models")
-    comparisons = compare(rows, coded.names, whole, metric, [query for _, query in of_scores])
+    comparisons = compare(rows, coded.names, whole, tested, [query for _, query in of_scores])
     if coded.paired < len(models) > 1:
         notices.append(_unpaired_notice(models))
     place = {name: i for i, name in enumerate(config.models)}
@@ -129,7 +130,12 @@ def _ranking_metric(coded: Coded, config: Config) -> tuple[str, list[str]]:
         for name, answers, n in zip(coded.names, coded.answers, rows, strict=True)
         if (answers.blank + answers.left_out + answers.off_list) * 100 > n
     ]
-    if config.metric or config.multilabel or not shy:
+    if config.multilabel and shy:
+        return config.metric or "macro_f1", [
+            f"In over 1% of rows, {series(shy)} gave no answer or a label that is not in the truth. Such labels count "
+            "against exact match, Hamming loss and the samples averages, but lie outside the other averages."
+        ]
+    if config.metric or not shy:
         return config.metric or "macro_f1", []
     return "balanced_accuracy", [
         f"Models are ranked by balanced accuracy, not macro F1, because over 1% of the answers of {series(shy)} are "

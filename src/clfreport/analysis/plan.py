@@ -107,6 +107,12 @@ def _coarse(config: Config, book: Codebook, plan: Plan) -> tuple[Array, Plan]:
         for member in members:
             if group_of.setdefault(book.named(member, ("class_groups", name)), name) != name:
                 raise InputError(f"'{member}' is in two groups.", ("class_groups", name))
+    for code, label in enumerate(book.classes):
+        if label in config.class_groups and code not in group_of:
+            raise InputError(
+                f"the class '{label}' is not in the group of that name. Add it, or rename the group.",
+                ("class_groups", label),
+            )
     owners = [group_of.get(code, label) for code, label in enumerate(book.classes)]
     codes = {name: code for code, name in enumerate(dict.fromkeys([*config.class_groups, *owners]))}
     gated = {gate.label for gate in config.gates}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from clfreport.audit.history import changed_classes
-from clfreport.audit.records import Detailed, Overall, Record, Records, obstacle
+from clfreport.audit.records import Detailed, Overall, Record, Records, obstacle, spelled_like
 from clfreport.config.checks import is_date
 from clfreport.config.schema import Gate, crossed
 from clfreport.errors import InputError, Key, suggestion
@@ -140,7 +140,7 @@ def _references(
         else:
             note = f"the run of {record.date} lacks this figure"
             caveat = "that run had other classes" if changed_classes(record, results) else ""
-            for value, estimate in _stored(record, aim, model):
+            for value, estimate in _stored(record, aim, model, results.models[model]):
                 best = found.get(value, Reference()).estimate
                 if estimate.value is not None and (not best or sign * estimate.value > sign * (best.value or 0)):
                     found[value] = Reference(estimate, record.date, caveat)
@@ -149,12 +149,17 @@ def _references(
     return {None: Reference(note=note)} | found
 
 
-def _stored(record: Record, aim: Target, model: str) -> list[tuple[str | None, Estimate]]:
-    if aim.label or aim.slicing:
-        pairs = [(value, aim.estimate(board)) for value, board in aim.boards(record.model(model, Detailed)).items()]
-    else:
-        pairs = [(None, record.model(model, Overall).metrics.get(aim.metric))]
-    return [(value, estimate) for value, estimate in pairs if estimate]
+def _stored(record: Record, aim: Target, model: str, now: ModelResult) -> list[tuple[str | None, Estimate]]:
+    """The gate's figure in an earlier run, by slice."""
+    if not (aim.label or aim.slicing):
+        estimate = record.model(model, Overall).metrics.get(aim.metric)
+        return [(None, estimate)] if estimate else []
+    then = record.model(model, Detailed)
+    then.slices = {name: spelled_like(own, now.slices.get(name, {})) for name, own in then.slices.items()}
+    boards = aim.boards(then)
+    for board in boards.values():
+        board.per_class = spelled_like(board.per_class, now.per_class)
+    return [(value, estimate) for value, board in boards.items() if (estimate := aim.estimate(board))]
 
 
 def _decide(

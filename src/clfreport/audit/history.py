@@ -3,7 +3,7 @@
 import math
 from itertools import islice
 
-from clfreport.audit.records import RECENT, Detailed, Overall, Record, Records, obstacle
+from clfreport.audit.records import RECENT, Detailed, Overall, Record, Records, obstacle, spelled_like
 from clfreport.results import SIGNIFICANCE, Board, Change, Evaluation, Past
 from clfreport.statistics.distributions import holm, two_sided
 from clfreport.text import plural, quoted
@@ -40,11 +40,12 @@ def look_back(records: Records, results: Evaluation) -> Past:
 
 
 def changed_classes(record: Record, results: Evaluation) -> list[str]:
-    return sorted(set(record.classes) ^ set(results.classes))
+    return sorted(spelled_like(dict.fromkeys(record.classes), set(results.classes)).keys() ^ results.classes)
 
 
 def _since(past: Past, record: Record, name: str, results: Evaluation) -> None:
     then, now = record.model(name, Board), results.models[name]
+    then.per_class = spelled_like(then.per_class, now.per_class)
     past.previous[name] = record.date
     metrics = [
         metric for metric in dict.fromkeys([results.metric, *_HEADLINES]) if metric in then.metrics.keys() & now.metrics

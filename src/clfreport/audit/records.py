@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -13,10 +13,12 @@ from msgspec import Raw, Struct
 from clfreport import storage
 from clfreport.errors import InputError
 from clfreport.results import Board, Evaluation, GateResult, Metrics, Rules, decode, encode
+from clfreport.text import loose
 
 RECENT = 36
 _NAME = re.compile(r"(\d{4}-\d\d-\d\d)_.*\.json")
 T = TypeVar("T", bound=Struct)
+V = TypeVar("V")
 
 
 class Overall(Struct):
@@ -92,10 +94,19 @@ class Records:
 def obstacle(record: Record, results: Evaluation) -> str:
     """Why this record cannot be compared with the run, if it cannot."""
     ours, theirs = msgspec.structs.asdict(results.rules), msgspec.structs.asdict(record.rules)
+    if None in (ours["positive"], theirs["positive"]) or loose(ours["positive"]) == loose(theirs["positive"]):
+        del ours["positive"]  # a month without the positive class is still the same task
     if changed := [name for name in ours if ours[name] != theirs[name]]:
         return f"the run of {record.date} was scored under other rules ({', '.join(changed)})"
-    now, then = set(results.classes), set(record.classes)
-    # A rare class may come and go from month to month. Renamed classes make another task.
-    if not (now <= then or then <= now) and len(now ^ then) > 0.2 * len(now):
+    # A rare class may come and go from month to month. If most rows have a new one, it is another task.
+    known, found = set(map(loose, record.classes)), next(iter(results.models.values())).per_class
+    new = sum(result.support for label, result in found.items() if loose(label) not in known)
+    if new > 0.5 * sum(result.support for result in found.values()):
         return f"the run of {record.date} had other classes"
     return ""
+
+
+def spelled_like(stored: Mapping[str, V], current: Collection[str]) -> dict[str, V]:
+    """Stored classes or slices, under this run's spelling of their names."""
+    ours = {loose(name): name for name in current if name not in stored}
+    return {name if name in current else ours.get(loose(name), name): value for name, value in stored.items()}

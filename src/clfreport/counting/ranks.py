@@ -128,13 +128,21 @@ class Ranking:
             "false_step + 1e-7)"
         )
         points = np.array(found[1:]).T
-        return {k: np.unique(points[found[0] == k].reshape(-1, 2), axis=0) for k in classes}
+        own = {k: points[found[0] == k].reshape(-1, 2) for k in classes}
+        return {
+            k: line[np.unique(np.round(line.sum(1) / line.sum(1).max(), 11), return_index=True)[1]]
+            for k, line in own.items()
+        }
 
     def best_cut(self, label: int, loss: str, only: str = "1 = 1") -> tuple[float, float, float]:
         """The highest score, with its tp and fp, among those with the least `loss`."""
         query = f"SELECT s, tp, fp FROM {self.relation} x WHERE k = {label} AND {only} ORDER BY {loss}, s DESC LIMIT 1"
         score, tp, fp = self.engine.rows(query)[0]
         return float(score), float(tp), float(fp)
+
+    def next_below(self, label: int, cut: float) -> float | None:
+        query = f"SELECT MAX(s) FROM {self.relation} x WHERE k = {label} AND s < {self.engine.real(cut)}"
+        return self.engine.rows(query)[0][0]
 
     def at_cuts(self, label: int, cuts: Sequence[float]) -> Array:
         """tp and fp at each cut."""

@@ -11,6 +11,7 @@ from clfreport.errors import InputError
 from clfreport.inputs.alignment import Aligned
 from clfreport.inputs.answers import Answer
 from clfreport.inputs.labels import ABSENT
+from clfreport.metrics.cells import IS_FN, IS_TP
 from clfreport.metrics.expression import Array
 from clfreport.text import plural
 
@@ -35,8 +36,8 @@ class Rows:
                 f"{plural(count, 'row')}. Give each row a weight of 0 or more.",
                 ("weight",),
             )
-        if config.weight and not self.coded.cells.weight.any():
-            raise InputError(f"every weight in '{config.weight}' is 0.", ("weight",))
+        if config.weight and not self.coded.cells.counts[[IS_TP, IS_FN]].any():
+            raise InputError(f"every row with a true label has the weight 0 in '{config.weight}'.", ("weight",))
         if config.group and (count := self._total("CASE WHEN x.g = '' THEN x.n ELSE 0 END")):
             raise InputError(f"'{config.group}' is blank in {plural(count, 'row')}. Give each row a group.", ("group",))
 

@@ -38,6 +38,12 @@ def prepare(rows: Rows, m: int) -> Scored:
     lone = len(names) == 1 and not config.multilabel
     shared = not lone and not config.multilabel  # whether a row's probabilities add up to 1
     total = chained("+", names)
+    if rows.coded.answers[m].left_out:
+        raise InputError(
+            f"{model.name} left out {plural(rows.coded.answers[m].left_out, 'row')}. `missing_rows: wrong` can score "
+            "a missing label, but no metric of scores has a fair value for it. Add the rows, or give labels only.",
+            key,
+        )
     unsound, least, most, off = engine.rows(
         f"SELECT SUM(CASE WHEN ABS({total}) < 1e300 THEN 0 ELSE 1 END), MIN({_extreme('LEAST', names)}), "
         f"MAX({_extreme('GREATEST', names)}), MAX(ABS({total} - 1)) FROM {rows.source()}"
@@ -45,7 +51,7 @@ def prepare(rows: Rows, m: int) -> Scored:
     if unsound:
         raise InputError(
             f"{plural(unsound, 'row')} of {model.feed.table.name} lack a score, or hold one that is not a plain "
-            "number. Every row needs all its scores; to score labels only, remove `scores`.",
+            "number. Every row needs all its scores.",
             key,
         )
     bounded = least >= -1e-9 and most <= 1 + 1e-6
@@ -65,7 +71,9 @@ def prepare(rows: Rows, m: int) -> Scored:
 
     ranks = [*names, f"({int(bounded and not given.logits)} - {names[0]})"] if lone else names
     codes = [codes[0], 1 - codes[0]] if lone else codes
-    if given.logits and shared:
+    if given.logits and shared and len(names) == 2:  # the gap between two logits is the logit of the first
+        ranks = [f"({names[0]} - {names[1]})", f"({names[1]} - {names[0]})"]
+    elif given.logits and shared:
         return Scored(_softmax(engine, relation, names, len(slices)), codes, names, names)
     if given.logits:
         return Scored(

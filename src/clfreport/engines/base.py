@@ -94,11 +94,15 @@ class Engine(ABC):
         if column.kind in ("float", "integer"):
             return f"CAST({column.sql} AS {self.DOUBLE})"
         text = self.text(column)
-        with_comma = self.parsed(f"REPLACE({self.trimmed(text)}, ',', '.')")
-        if not column.decimal_comma:
-            thousands = self.matching(text, "^ *[+-]?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9] *$")
-            with_comma = f"CASE WHEN NOT {thousands} THEN {with_comma} END"
-        return f"COALESCE({self.parsed(text)}, {with_comma})"
+        plain = self.trimmed(text)
+        if column.decimal_comma:  # then 1.200 and 1.200,5 hold thousands
+            grouped = self.matching(plain, "^[+-]?[1-9][0-9]?[0-9]?([.][0-9][0-9][0-9])+(,[0-9]*)?$")
+            return self.parsed(
+                f"REPLACE(CASE WHEN {grouped} THEN REPLACE({plain}, '.', '') ELSE {plain} END, ',', '.')"
+            )
+        doubtful = self.matching(plain, "^[+-]?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9]$")
+        with_comma = self.parsed(f"REPLACE({plain}, ',', '.')")
+        return f"COALESCE({self.parsed(text)}, CASE WHEN NOT {doubtful} THEN {with_comma} END)"
 
     def stack(self, relation: str, carried: str, index: str, name: str, columns: Sequence[str]) -> str:
         """A row for each row and column: `carried`, the column's place as `index`, its value as `name`."""

@@ -64,9 +64,10 @@ class DuckDB(Engine):
     def describe(self, relation: str, headers: Sequence[str] = ()) -> list[Column]:
         columns = []
         for i, (name, type_, *_) in enumerate(self.rows(f"DESCRIBE SELECT * FROM {relation}")):
-            if "TIME ZONE" in type_:
-                self.connection.execute("SET TimeZone = 'UTC'")
             kind: Kind = "list" if type_.endswith("]") else "integer" if type_.endswith("INT") else "other"
+            if "TIME ZONE" in type_:  # never this machine's zone
+                self.connection.execute("SET TimeZone = 'UTC'")
+                kind = "zoned"
             columns.append(Column(clean(headers[i] if headers else name), self.name(name), _KINDS.get(type_, kind)))
         return columns
 
@@ -122,7 +123,7 @@ class DuckDB(Engine):
             message = str(error)
             if "CSV" not in message or not self.repairs:
                 cause = re.sub(r"^[\w ]+ Error: ", "", message.splitlines()[0])
-                if self._folder.name in cause:
+                if self._folder.name in cause and isinstance(error, duckdb.IOException):
                     raise ClfreportError(f"cannot use the temporary folder: {cause}") from None
                 raise InputError(
                     f"cannot read the data: {cause.rstrip('. ')}. Mend or export the file again."

@@ -8,7 +8,7 @@ from msgspec import Struct
 from clfreport.errors import InputError, Key, suggestion
 from clfreport.text import clean, quoted
 
-Kind = Literal["text", "float", "integer", "bool", "list", "other"]
+Kind = Literal["text", "float", "integer", "bool", "list", "zoned", "other"]
 
 
 class Column(NamedTuple):
@@ -16,7 +16,7 @@ class Column(NamedTuple):
     sql: str
     kind: Kind = "text"
     decimal_comma: bool = False
-    """Whether 1,234 is surely a decimal, as in a file that separates with semicolons."""
+    """Whether it writes one and a half as 1,5."""
 
 
 class Layout(NamedTuple):
@@ -33,6 +33,8 @@ class Table(Struct):
     columns: list[Column]
     ordered: bool = True
     """Whether its rows have an order to pair by."""
+    bare: bool = False
+    """Whether it is a file of labels alone, with no header."""
     first_row: list[str] = []
     last_row: list[str] = []
     layout: Layout | None = None

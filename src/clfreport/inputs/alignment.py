@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from clfreport.config.schema import Config, Model, Source
 from clfreport.engines.base import Engine, chained
-from clfreport.engines.table import Table
+from clfreport.engines.table import Table, folded
 from clfreport.errors import InputError, Key
 from clfreport.inputs import pairing
 from clfreport.inputs.answers import Answer, Scores, label_answer, score_answer, score_columns
@@ -46,6 +46,7 @@ def align(sources: Sources, config: Config) -> Aligned:
     truth = label_answer(engine, home.table, config.truth, config, ("truth",))
     home.truth, columns = truth.sql, {"t": home.take(truth.sql)}
     home.labels.add(truth.sql)
+    _once_for_each_id(sources, home, config)
     models = [_model(feeds, name, model, config) for name, model in config.models.items() if model.matrix is None]
     for model in models:
         if model.feed is not home:
@@ -101,6 +102,7 @@ class _Feeds:
             exact = [model.model_column for model in self.config.models.values()]
             test = condition(sources.engine, table, where, sources.places, key, exact)
             feed = self.all[identity] = Feed(f"f{len(self.all)}", table, test, None)
+            feed.name += f" ({source.where[column]})" if (column := getattr(source, "model_column", None)) else ""
             feed.id = table.column(name, (*key, "id") if source.id else ("id",)) if name else None
         return self.all[identity]
 
@@ -114,8 +116,22 @@ def _model(feeds: _Feeds, name: str, model: Model, config: Config) -> RowModel:
         if scores.predicts:
             return RowModel(name, score_answer(engine, scores, scores.sql, config, key), scores, feed)
     answer = label_answer(engine, feed.table, model, config, key)
+    if not (model.column or model.columns) and feed.truth == answer.sql:
+        raise InputError("this would score the truth against itself. Set the model's `column` or `path`.", key)
     feed.labels.add(answer.sql)
     return RowModel(name, answer._replace(sql=feed.take(answer.sql)), scores, feed)
+
+
+def _once_for_each_id(sources: Sources, home: Feed, config: Config) -> None:
+    """A long table repeats the truth for each model. Take one copy of each id; the others must agree with it."""
+    assert config.truth
+    here = [m for m in config.models.values() if m.model_column and sources.place(m) == sources.place(config.truth)]
+    if here and home.id and here[0].model_column not in config.truth.where:
+        engine = sources.engine
+        model = engine.text(home.table.column(here[0].model_column or ""))
+        copy = f"ROW_NUMBER() OVER (PARTITION BY {engine.trimmed(engine.text(home.id))} ORDER BY {model})"
+        home.origin = f"(SELECT x.*, {copy} AS clfreport_copy FROM {home.origin} x WHERE {home.condition or '1 = 1'})"
+        home.condition = "clfreport_copy = 1"
 
 
 def _truth_copy(engine: Engine, feed: Feed, model: Model, config: Config, truth: Answer) -> str | None:
@@ -123,6 +139,8 @@ def _truth_copy(engine: Engine, feed: Feed, model: Model, config: Config, truth:
     if model.truth_column:
         return engine.text(feed.table.column(model.truth_column, ("models",)))
     found = feed.table.matches(truth.column.header) if truth.column else []
+    if truth.column and not found:  # a model's "label" may well be its own answer
+        found = [column for column in usual(feed.table, "truth") if folded(column.header) not in ("label", "obs")]
     if len(found) != 1 or found[0].header.isdigit() or engine.text(found[0]) in feed.labels:
         return feed.truth
     return engine.text(found[0])
@@ -193,7 +211,7 @@ def _check_truths(engine: Engine, relation: str, feeds: Sequence[Feed], truth: A
         example = f"{home.alias}.k" if home.id else f"{home.alias}.k + 1"
         (where,) = engine.rows(f"SELECT MIN({example}) FROM {pairing.joined([home, feed])} WHERE {tests}")[0]
         raise InputError(
-            f"{home.table.name} and {feed.table.name} disagree on the truth of "
+            f"{home.name} and {feed.name} disagree on the truth of "
             f"{plural(sum(rows for rows, *_ in found[min(found)]), 'row')}: {'id' if home.id else 'row'} {where} is "
             f"'{shorten(ours)}' in one and '{shorten(theirs)}' in the other. Score every model on the same test set"
             f"{'' if home.id else ', in the same order, or set `id`'}."

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from clfreport.engines.table import folded
 from clfreport.errors import InputError
 from clfreport.inputs.grid import cell_text
 from clfreport.inputs.memory import Frame, columns_of, is_matrix, is_table
@@ -50,9 +51,12 @@ def tabulate(y_true: Any, y_pred: Any, scores: Any, settings: dict[str, Any]) ->
         else:
             columns = frame.add(f"{name} score", values, what)
         models.setdefault(name, {}).update(scores=columns, score_type=shared.get("score_type"))
+    frame.truth_values_as_numbers([source["column"] for source in (truth, *models.values()) if "column" in source])
     for name in ("weight", "group", "id"):
         if settings.get(name) is not None:
             settings[name] = frame.add(name, settings[name], name)
+    if hasattr(settings.get("slices"), "dtype"):
+        settings["slices"] = {getattr(settings["slices"], "name", None) or "slice": settings["slices"]}
     if is_table(settings.get("slices")):
         settings["slices"] = [_slice(frame, name, values) for name, values in columns_of(settings["slices"]).items()]
     return frame, {**settings, "truth": truth, "models": models}
@@ -68,13 +72,17 @@ def _of_table(table: Any, y_pred: Any, scores: Any, settings: dict[str, Any]) ->
         else {c: c for c in ([y_pred] if isinstance(y_pred, str) else y_pred or ())}
     )
     models = {name: source(value) for name, value in named.items()}
+    if scores is not None and not isinstance(scores, Mapping):
+        scores = dict.fromkeys(models or ["model"], scores)
     for name, columns in (scores or {}).items():
         models.setdefault(name, {})["scores"] = columns
     settings |= {"truth": source(settings["truth"]), "models": models}
     if hasattr(table, "sparkSession"):
         return table, settings
     frame = Frame()
-    frame.add_all("", table, "the table")
+    columns, mentioned = columns_of(table), folded(repr(settings))
+    needed = {name: values for name, values in columns.items() if folded(name) in mentioned or name == "id"}
+    frame.add_all("", needed if len(needed) > len(models) else columns, "the table")  # all, to list them in an error
     return frame, settings
 
 

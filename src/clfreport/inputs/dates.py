@@ -18,7 +18,7 @@ FORMATS = [
     "%Y%m%d",
     "%Y-%m",
     *_NUMERIC,
-    "%y-%m-%d",
+    *(mark.join(("%y", "%m", "%d")) for mark in "/-."),
     "%d %b %Y",
     "%d %B %Y",
     "%d-%b-%Y",
@@ -50,7 +50,7 @@ def read_dates(texts: Collection[str], column: str, given: str | None, key: Key)
         for text in ordered:
             try:
                 days[text] = datetime.strptime(text.strip().removesuffix("T").rstrip(","), pattern).date()
-            except ValueError:
+            except (ValueError, re.error):
                 break
     whole = {pattern: days for pattern, days in readings.items() if len(days) == len(ordered)}
     if not whole:
@@ -60,7 +60,9 @@ def read_dates(texts: Collection[str], column: str, given: str | None, key: Key)
             "`format`, such as '%d/%m/%Y'.",
             key,
         )
-    (pattern, days), *others = whole.items()
+    # With two-digit years, a reading that takes the day for the year scatters the dates over decades.
+    years = {pattern: len({day.year for day in days.values()}) for pattern, days in whole.items()}
+    (pattern, days), *others = [reading for reading in whole.items() if years[reading[0]] == min(years.values())]
     for other, rival in others:
         if doubtful := next((text for text in ordered if rival[text] != days[text]), None):
             raise InputError(

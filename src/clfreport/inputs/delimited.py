@@ -1,12 +1,15 @@
 """CSV and its relatives, and files of one label a line."""
 
+import bz2
 import codecs
 import csv
-import importlib
+import gzip
+import io
+import lzma
 import re
 import shutil
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -22,7 +25,7 @@ from clfreport.inputs.grid import Row
 from clfreport.inputs.names import ALL_USUAL, uncompressed
 from clfreport.text import plural
 
-_OPENERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+_OPENERS = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
 
 
@@ -31,13 +34,14 @@ class Shape(NamedTuple):
     skip: int
     """Lines above the first row of data."""
     headers: Row
-    first_row: Row
+    body: Sequence[Row]
+    """The first rows of data."""
 
 
 @contextmanager
 def opened(path: Path, encoding: str) -> Iterator[TextIO]:
     """The file as text, with any line ends."""
-    opener = importlib.import_module(_OPENERS.get(path.suffix.lower(), "io"))
+    opener = _OPENERS.get(path.suffix.lower(), io)
     try:
         file = opener.open(path, "rt", encoding="utf-8-sig" if is_utf8(encoding) else encoding)
     except LookupError:
@@ -50,7 +54,7 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
             f"{path} is not {encoding.upper()} text. Save it as UTF-8, or name its `encoding` (--encoding): "
             "cp1252 for Excel's CSV in Western Europe and America, utf-16 for its Unicode text."
         ) from None
-    except (EOFError, zlib.error) as error:
+    except (EOFError, zlib.error, gzip.BadGzipFile, lzma.LZMAError) as error:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from None
 
 
@@ -84,13 +88,13 @@ def shape_of(path: Path, lines: list[str], header: bool, wanted: Collection[str]
         rows = [next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
         width, regular = grid.usual_width(rows)
         at, found = grid.find_header(rows, wanted) if header else (next(i for i, r in enumerate(lines) if r.strip()), 0)
-        if delimiter != " " or found or spaces:
+        if delimiter != " " or spaces or found > 1 or (found and lines[at].startswith('"')):
             fits = len(rows[at]) == width
             rank = (found, fits and width > 1 and regular > 0.5, delimiter != " ", regular)
             shapes.append((rank, delimiter, at, rows))
     _, delimiter, at, rows = max(shapes, key=lambda shape: shape[0])
     if not header:
-        return Shape(delimiter, at, grid.numbered(len(rows[at])), rows[at])
+        return Shape(delimiter, at, grid.numbered(len(rows[at])), rows[at:])
     headers, stop = rows[at], at + 1
     if lines[at].count('"') % 2:  # a header cell with a line break
         reader = csv.reader(lines[at:], delimiter=delimiter, skipinitialspace=True)
@@ -100,15 +104,18 @@ def shape_of(path: Path, lines: list[str], header: bool, wanted: Collection[str]
         headers = ["", *headers]
     while len(headers) > 1 and not headers[-1].strip() and all(len(row) < len(headers) for row in body):
         headers = headers[:-1]  # a separator after the header only
-    return Shape(delimiter, stop, headers, body[0] if body else [])
+    return Shape(delimiter, stop, headers, body)
 
 
 def read_delimited(engine: DuckDB, path: Path, source: Source, wanted: Collection[str]) -> Table:
     lines = first_lines(path, source.encoding)
     shape = shape_of(path, lines, source.header, wanted, spaces=not source.header and "2" in wanted)
     width, view = len(shape.headers), engine.new_name()
-    table = Table(str(path), view, grid.text_columns(shape.headers, shape.delimiter == ";"))
-    table.first_row, table.last_row = list(shape.first_row), _last_row(path, source.encoding, shape.delimiter)
+    table = Table(str(path), view, grid.text_columns(shape.headers, shape.body, shape.delimiter == ";"))
+    table.first_row, table.last_row = (
+        list(next(iter(shape.body), [])),
+        _last_row(path, source.encoding, shape.delimiter),
+    )
 
     def rewrite() -> None:
         grid.spool(engine, _regular_rows(path, source.encoding, shape), width, view)
@@ -117,7 +124,7 @@ def read_delimited(engine: DuckDB, path: Path, source: Source, wanted: Collectio
     padded = any(re.search(f'(^|[{shape.delimiter}]) +"', line) for line in lines) or shape.delimiter == " "
     in_place = is_utf8(source.encoding) and path.suffix.lower() not in (".bz2", ".xz") and not padded
     if in_place and not any('"' in line for line in head[:-1]):
-        engine.view(grid.scan(engine, path, width, shape.delimiter, shape.skip), view)
+        engine.view(_scan(engine, path, shape), view)
         engine.repairs[path] = rewrite
         if len(head) <= 1 and width > 1:
             options = {"sep": shape.delimiter, "header": str(bool(head)), "escape": '"', "multiLine": "true"}
@@ -138,7 +145,7 @@ def read_lines(engine: DuckDB, path: Path, source: Source, wanted: Collection[st
         shutil.copyfileobj(text, file)
     view = engine.view(grid.scan(engine, copy, 1, "\x1f", quote=""))
     last = _last_row(path, source.encoding, "\x1f")
-    return Table(str(path), view, grid.text_columns(["1"]), first_row=[lines[0].strip()], last_row=last)
+    return Table(str(path), view, grid.text_columns(["1"]), first_row=[lines[0].strip()], last_row=last, bare=True)
 
 
 def records(path: Path, encoding: str, delimiter: str, skip: int = 0) -> Iterator[tuple[int, list[str]]]:
@@ -156,6 +163,21 @@ def records(path: Path, encoding: str, delimiter: str, skip: int = 0) -> Iterato
                 f"{path}, line {start}: this row is malformed ({error}). Close its quotes, and double any "
                 "quote inside them."
             ) from None
+
+
+def _scan(engine: DuckDB, path: Path, shape: Shape) -> str:
+    width = len(shape.headers)
+    if shape.delimiter != "\t" or width == 1:
+        return grid.scan(engine, path, width, shape.delimiter, shape.skip)
+    # Many TSVs quote nothing, and there a text that opens with a quote would swallow the rows below it. So
+    # take each line as a row, and unquote whole cells. A quoted tab or line break leaves a row ragged, and
+    # the file is then read the slow way.
+    cells = (
+        f"""CASE WHEN STARTS_WITH(c{i}, '"') AND REGEXP_FULL_MATCH(c{i}, '"([^"]|"")*" *') """
+        f"""THEN REPLACE(RTRIM(c{i})[2:-2], '""', '"') ELSE c{i} END AS c{i}"""
+        for i in range(width)
+    )
+    return f"SELECT {', '.join(cells)} FROM ({grid.scan(engine, path, width, shape.delimiter, shape.skip, quote='')})"
 
 
 def _regular_rows(path: Path, encoding: str, shape: Shape) -> Iterator[Row]:

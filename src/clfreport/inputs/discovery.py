@@ -13,6 +13,9 @@ from clfreport.inputs.readers import read_files
 from clfreport.inputs.sources import Sources
 from clfreport.text import quoted
 
+_TRUTH_FILES = {"gold", "truth", "true", "actual", "label", "labels", "target", "targets"}
+"""Words in a file's name that say it is the truth, where its columns cannot."""
+
 
 class Found(NamedTuple):
     settings: dict[str, Any]
@@ -60,10 +63,11 @@ def discover(
 
 
 def _roles(file: str, table: Table, named: Mapping[str, str | None], several: bool) -> dict[str, str]:
-    if several and table.headers in (["0"], ["1"]):  # bare labels: the file's name says which they are
-        words = set(folded(Path(file).stem).replace(".", "_").split("_"))
-        is_truth = words & {"gold", "truth", "true", "actual", "label", "labels", "target", "targets"}
-        return {"truth" if is_truth and not any(word.startswith("pred") for word in words) else "prediction": ""}
+    words = set(folded(Path(file).stem).replace(".", "_").split("_"))
+    is_truth = words & _TRUTH_FILES and not any(word.startswith("pred") for word in words)
+    by_name = "truth" if is_truth else "prediction"
+    if several and table.bare:
+        return {by_name: ""}
     roles = {}
     taken = {column.header for name in named.values() if name for column in table.matches(name)}
     for role, name in named.items():
@@ -72,6 +76,8 @@ def _roles(file: str, table: Table, named: Mapping[str, str | None], several: bo
             raise _doubt(table, role, named, [column.header for column in found])
         if found:
             roles[role] = found[0].header
+    if "truth" in roles and roles["truth"] == roles.get("prediction"):  # one column cannot be both
+        del roles["prediction" if is_truth else "truth"]
     return roles
 
 

@@ -7,7 +7,7 @@ from clfreport.config.schema import Config
 from clfreport.engines.table import Column, Table, folded
 from clfreport.errors import InputError
 from clfreport.inputs.labels import too_many_classes
-from clfreport.inputs.names import ALL_USUAL, TOTALS
+from clfreport.inputs.names import ALL_USUAL, TOTALS, looks_like_id
 from clfreport.text import NUMBER, clean, natural, plural, quoted
 
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum:?", re.I)
@@ -21,11 +21,23 @@ def check_edges(
 
     `header_recurs` says that some model gives its own column's name as an answer.
     """
+    named = table.bare or not config.truth or config.truth.column or not config.truth.header
+    if not named and len(table.columns) == 1 and (NUMBER.fullmatch(column.header) or column.header in rows):
+        raise InputError(
+            f"the first line of {table.name}, '{column.header}', looks like a label and not a header. Set "
+            "`header: false` on each such source, or `column` if it is a header.",
+            ("truth",),
+        )
     declared = {*(config.classes or ()), *config.relabel}
     lone = {label for label, count in rows.items() if count == 1} - declared
     at = table.columns.index(column)
     first, last = (clean(row[at]) if at < len(row) else "" for row in (table.first_row, table.last_row))
     opening = next((clean(cell) for cell in table.last_row if cell.strip()), "")
+    keyed = not table.headers[0] or looks_like_id(table.headers[0])
+    if keyed and at and last in rows and clean(table.last_row[0]).casefold().rstrip(":") in TOTALS:
+        raise InputError(
+            f"the last row of {table.name} starts with '{opening}', and looks like a totals row. Delete it."
+        )
     suspects = {label: "totals" for label in lone if _TOTAL.fullmatch(label)}
     if last in lone and opening != last and opening.casefold().rstrip(":") in TOTALS:
         suspects[last] = "totals"
@@ -45,7 +57,7 @@ def check_edges(
     return [
         f"The class '{label}' occurs only in the {end} row. Check that this row is not a heading, units or totals."
         for label, end in ends.items()
-        if len(lone) <= 2 < max(rows.values())
+        if len(lone) <= 2 and max(rows.values()) > 1
     ]
 
 

@@ -10,7 +10,7 @@ from clfreport.engines.table import Table
 from clfreport.errors import InputError, Key, suggestion
 from clfreport.inputs.dates import day_sql, read_dates
 from clfreport.inputs.labels import GAPS
-from clfreport.text import clean, loose, natural, quoted
+from clfreport.text import NUMBER, clean, loose, natural, quoted
 
 Where = Mapping[str, str | list[str] | Period]
 _MOST_VALUES = 1_000_000
@@ -46,12 +46,13 @@ def _among(found: list[str], values: list[str], exact: bool, key: Key) -> list[s
     keys = {loose(text) for text in found}
     for value in values:
         if loose(value) not in keys:
-            there = sorted({clean(text) for text in found}, key=natural)
-            raise InputError(
-                f"no row holds '{value}'. The column holds {quoted(there)}.{suggestion(value, there)}", key
-            )
-    wanted = set(values) if exact else {loose(value) for value in values}
-    return [text for text in found if (clean if exact else loose)(text) in wanted]
+            held = sorted({clean(text) for text in found}, key=natural)
+            raise InputError(f"no row holds '{value}'. The column holds {quoted(held)}.{suggestion(value, held)}", key)
+    there = [clean(text) for text in found]
+    # 1.10 finds 1.1 only if no row holds 1.10 itself.
+    strict = {value for value in values if exact or (NUMBER.fullmatch(value) and value in there)}
+    others = {loose(value) for value in values if value not in strict}
+    return [text for text, label in zip(found, there, strict=True) if label in strict or loose(text) in others]
 
 
 def _in_period(found: list[str], column: str, period: Period, places: Places, key: Key) -> list[str]:

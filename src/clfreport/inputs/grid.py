@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import date, datetime, time
@@ -41,8 +42,11 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> tuple[int, int]
     return best, max(found[0], 0)
 
 
-def text_columns(headers: Row, decimal_comma: bool = False) -> list[Column]:
-    return [Column(clean(header), f"c{i}", "text", decimal_comma) for i, header in enumerate(headers)]
+def text_columns(headers: Row, sample: Sequence[Row] = (), semicolons: bool = False) -> list[Column]:
+    """A column has decimal commas if `sample` shows one that cannot be a thousands separator."""
+    pattern = re.compile(r" *-?[\d.]*,\d+ *" if semicolons else r" *-?([\d.]*,(\d\d?|\d{4,})|0,\d+) *")
+    commas = {i for row in sample for i, cell in enumerate(row) if "," in cell and pattern.fullmatch(cell)}
+    return [Column(clean(header), f"c{i}", "text", i in commas) for i, header in enumerate(headers)]
 
 
 def numbered(width: int) -> list[str]:
@@ -62,7 +66,9 @@ def cell_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def scan(engine: DuckDB, path: Path, width: int, delimiter: str = ",", skip: int = 0, quote: str = '"') -> str:
+def scan(
+    engine: DuckDB, path: Path, width: int, delimiter: str = ",", skip: int = 0, quote: str = '"', more: str = ""
+) -> str:
     """SQL that reads a CSV as text, with nothing guessed."""
     columns = ", ".join(f"'c{i}': 'VARCHAR'" for i in range(width))
     compression = "gzip" if path.suffix.lower() == ".gz" else "none"
@@ -70,7 +76,7 @@ def scan(engine: DuckDB, path: Path, width: int, delimiter: str = ",", skip: int
         f"SELECT * FROM read_csv({file_name(engine, path)}, columns = {{{columns}}}, auto_detect = false, "
         f"header = false, skip = {skip}, delim = '{delimiter}', quote = '{quote}', escape = '{quote}', "
         f"compression = '{compression}', hive_partitioning = false, "
-        f"max_line_size = {limits.LINE_BYTES}, buffer_size = {2 * limits.LINE_BYTES})"
+        f"max_line_size = {limits.LINE_BYTES}, buffer_size = {2 * limits.LINE_BYTES}{more})"
     )
 
 
@@ -86,4 +92,4 @@ def spool(engine: DuckDB, rows: Iterable[Row], width: int, view: str = "") -> st
     path = engine.scratch()
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
-    return engine.view(scan(engine, path, width), view)
+    return engine.view(scan(engine, path, width, more=r", new_line = '\r\n'"), view)

@@ -154,12 +154,18 @@ def _drop_totals(
             return False
         adds_up = list(lines[at]) == [sum(column) for column in zip(*rest, strict=True)]
         word = label.casefold().rstrip(":")
-        if not adds_up and re.search(r"\btotals?\b", word):
+        named = word in TOTALS or not word or bool(re.search(r"\btotals?\b", word))
+        if not adds_up and re.fullmatch(r"(grand |row |column )?totals?|sum", word):
             raise InputError(
                 f"in {name}, '{label}' is not the sum of the other counts. Mend it, or list it in `classes`.", key
             )
-        named = word in TOTALS or "total" in word or not word
-        return adds_up and (named or (at == -1 and len(rest) > 1 and (label not in others or both)))
+        if adds_up and not named and not both and at == -1 and len(rest) > 1 and label not in others:
+            raise InputError(
+                f"in {name}, '{label}' adds up the other counts. Is it a total? Name it Total, or list it in "
+                "`classes`.",
+                key,
+            )
+        return adds_up and (named or (at == -1 and len(rest) > 1 and both))
 
     columns = list(zip(*counts, strict=True))
     both = all(list(lines[-1]) == [sum(c) for c in zip(*lines[:-1], strict=True)] for lines in (counts, columns))

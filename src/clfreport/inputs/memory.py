@@ -1,6 +1,7 @@
 """Lists, arrays and DataFrames from Python, as one table and the settings that name its columns."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,11 +44,20 @@ class Frame:
         """Adds each column of a table or matrix, and returns their names by header."""
         return {header: self.add(prefix + header, values, what) for header, values in columns_of(table).items()}
 
+    def truth_values_as_numbers(self, names: Sequence[str]) -> None:
+        """In Python True is 1. So where some of these columns hold numbers, the others' truth values become numbers."""
+        if any(
+            pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (self._arrays[n].type for n in names)
+        ):
+            self._arrays |= {
+                n: self._arrays[n].cast(pa.int8()) for n in names if pa.types.is_boolean(self._arrays[n].type)
+            }
+
     def distinct(self, name: str) -> list[str]:
         """A column's labels, sorted as scikit-learn sorts `classes_`."""
         return [
             cell_text(value)
-            for value in sorted(v for v in self._arrays[name].unique().to_pylist() if v == v and v is not None)
+            for value in sorted(v for v in self._arrays[name].unique().to_pylist() if v == v and v not in (None, ""))
         ]
 
     def _check_index(self, values: Any, what: str) -> None:
@@ -80,6 +90,7 @@ def is_matrix(values: Any) -> bool:
 
 
 def columns_of(table: Any) -> dict[str, Any]:
+    table = table.collect() if hasattr(table, "collect_schema") and hasattr(table, "collect") else table  # lazy Polars
     if isinstance(table, pa.Table | pa.RecordBatch):
         return dict(zip(table.column_names, table.columns, strict=True))
     if is_table(table):
@@ -105,6 +116,12 @@ def _arrow(values: Any, what: str) -> Any:
     if hasattr(values, "to_arrow"):
         values = values.to_arrow()
     if not isinstance(values, pa.Array | pa.ChunkedArray):
+        if (
+            hasattr(values, "iloc")
+            and values.dtype.kind == "O"
+            and re.match("period|interval|category", str(values.dtype))
+        ):
+            values = _named_categories(values)
         if not hasattr(values, "iloc"):
             values = np.asanyarray(values) if hasattr(values, "__array__") else list(values)
         if getattr(values, "ndim", 1) == 2 and values.shape[1] == 1:
@@ -113,10 +130,23 @@ def _arrow(values: Any, what: str) -> Any:
             raise InputError(f"{what} has the shape {values.shape}. Pass one label a row, or set task='multilabel'.")
         try:
             values = pa.array(values, from_pandas=True)
+        except UnicodeError:
+            raise InputError(f"{what} holds text that is not valid Unicode.") from None
         except (pa.ArrowException, OverflowError):  # labels of mixed types
             import pandas as pd
 
             values = pa.array(["" if value is pd.NA or value is pd.NaT else cell_text(value) for value in values])
+    if getattr(values.type, "tz", None):  # a date is that of the column's own time zone
+        import pyarrow.compute
+
+        return pyarrow.compute.local_timestamp(values)
     if pa.types.is_float16(values.type):
         return values.cast(pa.float32())
-    return values.cast(pa.string()) if pa.types.is_null(values.type) or pa.types.is_binary(values.type) else values
+    return values.cast(pa.string()) if pa.types.is_null(values.type) else values
+
+
+def _named_categories(series: Any) -> Any:
+    """pandas periods and intervals as they print, since Arrow would keep only their inner numbers."""
+    series = series.astype("category")
+    printed = str(series.cat.categories.dtype).startswith(("period", "interval"))
+    return series.cat.rename_categories(str) if printed else series

@@ -1,6 +1,7 @@
 """Entries of `models` that stand for many: the files of a glob, or the names in a long table."""
 
 import os
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -8,7 +9,7 @@ from clfreport import limits
 from clfreport.config.schema import Config, Model
 from clfreport.errors import InputError, Key
 from clfreport.inputs.filters import condition
-from clfreport.inputs.names import model_names
+from clfreport.inputs.names import model_names, usual
 from clfreport.inputs.sources import Sources
 from clfreport.text import clean, natural
 
@@ -19,23 +20,20 @@ def expanded(sources: Sources) -> Config:
     for entry, model in config.models.items():
         key, found = ("models", entry), {entry: model}
         if model.each_file and model.path:
-            own = sources.paths(truth.path) if truth and truth.path else []
-            paths = sources.paths(model.path)
-            if model.column and truth and truth.column and model.column != truth.column:
-                own = [path for path in own if not sources.open(truth, ("truth",)).matches(model.column)]
-            paths = [path for path in paths if path not in own]
+            own = _truth_only(sources, model)
+            paths = [path for path in sources.paths(model.path) if path not in own]
             _check_count(len(paths), key)
             relative = [os.path.relpath(path, sources.places.folder) for path in paths]
             found = {
                 n: replace(model, path=p, each_file=False) for n, p in zip(model_names(paths), relative, strict=True)
             }
         elif model.model_column:
-            rows = _names_in(sources, model, key)
-            found = {n: replace(model, where=model.where | {model.model_column: n}) for n in sorted(rows, key=natural)}
+            names = _names_in(sources, model, key)
+            found = {n: replace(model, where=model.where | {model.model_column: n}) for n in sorted(names, key=natural)}
             if truth and sources.place(model) == sources.place(truth) and model.model_column not in truth.where:
-                # The truth is repeated for each model, so take the fullest copy; the rest must agree.
                 found = {name: replace(each, where=truth.where | each.where) for name, each in found.items()}
-                truth = replace(truth, where=found[max(found, key=rows.__getitem__)].where)
+                if not (truth.id or config.id):  # with no ids to go by, one model's copy of the truth stands for all
+                    truth = replace(truth, where=next(iter(found.values())).where)
         if repeated := models.keys() & found.keys():
             raise InputError(f"two models are named '{min(repeated)}'. Rename one.", key)
         models |= found
@@ -43,17 +41,24 @@ def expanded(sources: Sources) -> Config:
     return replace(config, models=models, truth=truth)
 
 
-def _names_in(sources: Sources, model: Model, key: Key) -> dict[str, int]:
+def _truth_only(sources: Sources, model: Model) -> list[Path]:
+    """The truth's files, unless they hold a model's predictions too."""
+    truth = sources.config.truth
+    if not truth or not truth.path:
+        return []
+    table = sources.open(truth, ("truth",))
+    found = table.matches(model.column) if model.column else usual(table, "prediction")
+    return [] if found and model.column != (truth.column or "") else sources.files.get(sources.place(truth), [])
+
+
+def _names_in(sources: Sources, model: Model, key: Key) -> set[str]:
     engine, table = sources.engine, sources.open(model, key)
     text = engine.text(table.column(model.model_column or "", (*key, "model_column")))
     test = condition(engine, table, model.where, sources.places, key) or "1 = 1"
-    query = f"SELECT {text}, COUNT(*) FROM {table.relation} x WHERE {test} GROUP BY 1 LIMIT {4 * limits.MODELS}"
-    rows: dict[str, int] = {}
-    for name, count in engine.rows(query):
-        rows[clean(name)] = rows.get(clean(name), 0) + count
-    rows.pop("", None)
-    _check_count(len(rows), key)
-    return rows
+    query = f"SELECT DISTINCT {text} FROM {table.relation} x WHERE {test} LIMIT {4 * limits.MODELS}"
+    names = {clean(name) for (name,) in engine.rows(query)} - {""}
+    _check_count(len(names), key)
+    return names
 
 
 def _check_count(count: int, key: Key) -> None:

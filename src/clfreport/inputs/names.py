@@ -1,5 +1,6 @@
 """The usual names of columns, and the names that files give to models."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,7 +14,7 @@ USUAL = {
     "id": {"id"},
 }
 ALL_USUAL = frozenset().union(*USUAL.values())
-TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "all", "average", "mean", "gesamt", "summe"}
+TOTALS = {"total", "totals", "grand total", "subtotal", "sum", "all", "average", "mean", "gesamt", "summe", "support"}
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 
 
@@ -36,7 +37,7 @@ def label_column(table: Table, name: str | None, role: str, key: Key) -> Column:
 
 
 def looks_like_id(header: str) -> bool:
-    return folded(header) == "id" or folded(header).endswith("_id")
+    return folded(header) == "id" or folded(header).endswith("_id") or bool(re.search("[a-z]I[dD]$", header))
 
 
 def uncompressed(path: Path) -> Path:

@@ -1,11 +1,11 @@
 """Rule 4: pairing each truth with its predictions, by id or by position, and refusing any doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from clfreport.config.schema import Config
 from clfreport.engines.base import Engine
 from clfreport.engines.duck import DuckDB
-from clfreport.engines.table import Column, Table
+from clfreport.engines.table import Column, Table, folded
 from clfreport.errors import InputError
 from clfreport.inputs.names import looks_like_id
 from clfreport.text import plural, quoted
@@ -19,6 +19,7 @@ class Feed:
 
     def __init__(self, alias: str, table: Table, condition: str, id_column: Column | None) -> None:
         self.alias, self.table, self.condition, self.id = alias, table, condition, id_column
+        self.name, self.origin = table.name, table.relation
         self.values: dict[str, str] = {}
         self.labels: set[str] = set()
         """The values that are scored."""
@@ -37,7 +38,7 @@ class Feed:
     def select(self, *more: str, where: Sequence[str] | None = None) -> str:
         values = [*more, *(f"{sql} AS {name}" for sql, name in self.values.items())]
         tests = " AND ".join(filter(None, [self.condition] if where is None else where))
-        return f"SELECT {', '.join(values)} FROM {self.table.relation} x" + (f" WHERE {tests}" if tests else "")
+        return f"SELECT {', '.join(values)} FROM {self.origin} x" + (f" WHERE {tests}" if tests else "")
 
 
 def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
@@ -64,19 +65,19 @@ def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
             extra = engine.rows(f"SELECT COUNT(*) {unknown}")[0][0]
         if missing == rows[0]:
             raise InputError(
-                f"{truth.table.name} and {feed.table.name} share no id: one has {_examples(engine, lacking)}, "
+                f"{truth.name} and {feed.name} share no id: one has {_examples(engine, lacking)}, "
                 "the other "
                 f"{_examples(engine, unknown)}. Ids match exactly, so write them the same way in both."
             )
         problems = []
         if missing and config.missing_rows == "error":
             problems.append(
-                f"{feed.table.name} lacks {missing:,} of the {plural(rows[0], 'id')} in {truth.table.name}, such as "
+                f"{feed.name} lacks {missing:,} of the {plural(rows[0], 'id')} in {truth.name}, such as "
                 f"{_examples(engine, lacking)}. Add them, or set `missing_rows: wrong` to score them as wrong."
             )
         if extra and config.extra_rows == "error":
             problems.append(
-                f"{feed.table.name} has {plural(extra, 'id')} that {truth.table.name} lacks, such as "
+                f"{feed.name} has {plural(extra, 'id')} that {truth.name} lacks, such as "
                 f"{_examples(engine, unknown)}. Remove them, or set `extra_rows: ignore`."
             )
         if problems:
@@ -89,14 +90,14 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
     truth = feeds[0]
     for feed in feeds:
         if not feed.table.ordered:
-            raise InputError(f"{feed.table.name} has no row order, so separate sources need an `id`.", ("id",))
-    shared = [(feed, *ids) for feed in feeds[1:] for ids in _shared_ids(engine, truth, feed)]
+            raise InputError(f"{feed.name} has no row order, so separate sources need an `id`.", ("id",))
+    shared = _shared_ids(engine, feeds)
     whole, passing = zip(*(_number_rows(engine, feed) for feed in feeds), strict=True)
     for i, feed in enumerate(feeds[1:], 1):
         before = not feed.condition and _overlap(whole[i], whole[0])
         if not before and not _overlap(passing[i], passing[0]):
             raise InputError(
-                f"{truth.table.name} has {plural(passing[0][0], 'row')} and {feed.table.name} has {passing[i][0]:,}, "
+                f"{truth.name} has {plural(passing[0][0], 'row')} and {feed.name} has {passing[i][0]:,}, "
                 "so they cannot pair by position. Make them match, or set `id` to a column that both have."
             )
         feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
@@ -104,15 +105,9 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
     for feed in feeds:
         place = "ROW_NUMBER() OVER (ORDER BY r) - 1" if feed.condition else "r"
         feed.relation = f"(SELECT {place} AS k, * FROM {feed.relation} x WHERE kept = 1 AND r < {end})"
-    for feed, header, ours, theirs in shared:
-        differing = f"FROM {joined([truth, feed])} WHERE {ours} <> {theirs}"
-        if count := engine.rows(f"SELECT COUNT(*) {differing}")[0][0]:
-            row, one, other = engine.rows(f"SELECT {truth.alias}.k, {ours}, {theirs} {differing} ORDER BY 1 LIMIT 1")[0]
-            raise InputError(
-                f"'{header}' differs between {truth.table.name} and {feed.table.name} in {plural(count, 'row')}: "
-                f"row {row + 1:,} has '{one}' and '{other}'. The rows are not in the same order. Set `id: {header}` "
-                "(--id) to join on it."
-            )
+    for header, holders in shared.items():
+        for other in holders[1:]:
+            _check_order(engine, truth, header, holders[0], other)
 
 
 def joined(feeds: Sequence[Feed]) -> str:
@@ -167,16 +162,16 @@ def _count_unique(engine: Engine, feed: Feed) -> int:
     counts = "COUNT(*), COUNT(DISTINCT k), COUNT(NULLIF(k, ''))"
     rows, distinct, filled = engine.rows(f"SELECT {counts} FROM {feed.relation} x")[0]
     if not rows:
-        raise InputError(f"{feed.table.name} has no rows.")
+        raise InputError(f"{feed.name} has no rows.")
     if filled < rows:
         raise InputError(
-            f"{feed.table.name} has {plural(rows - filled, 'row')} with a blank '{feed.id.header}'. Give each row "
+            f"{feed.name} has {plural(rows - filled, 'row')} with a blank '{feed.id.header}'. Give each row "
             "an id, or remove it if it holds totals or notes."
         )
     if distinct < rows:
         examples = _examples(engine, f"FROM {feed.relation} a GROUP BY a.k HAVING COUNT(*) > 1")
         raise InputError(
-            f"{feed.table.name} has duplicate ids in '{feed.id.header}', such as {examples}: {rows:,} rows but "
+            f"{feed.name} has duplicate ids in '{feed.id.header}', such as {examples}: {rows:,} rows but "
             f"{plural(distinct, 'id')}. Remove the duplicates, or name another `id`."
         )
     return rows
@@ -198,7 +193,7 @@ def _number_rows(engine: Engine, feed: Feed) -> tuple[Span, Span]:
     """Keeps a feed's rows in order. Returns its length before and after its filter."""
     if feed.truth:
         feed.take(feed.truth)
-    lone = len(feed.table.columns) == 1  # only there does a blank line keep its place
+    lone = len(feed.table.columns) == 1 or not feed.table.first_row  # else a blank row is only an empty line
     filled = _filled(engine, feed.table.columns)
     kept = f"CASE WHEN {feed.condition or 'true'} THEN 1 ELSE 0 END AS kept"
     select = feed.select(kept, f"{filled if lone else 'true'} AS filled", where=[] if lone else [filled])
@@ -208,11 +203,34 @@ def _number_rows(engine: Engine, feed: Feed) -> tuple[Span, Span]:
     return (feed.rows, most), (passing, passing) if feed.condition else (feed.rows, most)
 
 
-def _shared_ids(engine: Engine, truth: Feed, feed: Feed) -> Iterator[tuple[str, str, str]]:
-    """Each id-like column that both have: its header, and its value on either side."""
-    for ours in truth.table.columns:
-        found = feed.table.matches(ours.header) if looks_like_id(ours.header) else []
-        texts = [engine.text(column) for column in (ours, *found)]
-        # A column such as class_id may be the very one that is scored.
-        if len(found) == 1 and texts[0] not in truth.labels and texts[1] not in feed.labels:
-            yield ours.header, truth.take(engine.trimmed(texts[0])), feed.take(engine.trimmed(texts[1]))
+def _shared_ids(engine: Engine, feeds: Sequence[Feed]) -> dict[str, list[tuple[Feed, str]]]:
+    """Each id-like or index column that several sources have, with its value in each."""
+    holders: dict[str, list[tuple[Feed, Column]]] = {}
+    for feed in feeds:
+        for i, column in enumerate(feed.table.columns):
+            index = column.header == "__index_level_0__" or (i == 0 and not column.header)
+            # A column such as class_id may be the very one that is scored.
+            if (index or looks_like_id(column.header)) and engine.text(column) not in feed.labels:
+                holders.setdefault("" if index else folded(column.header), []).append((feed, column))
+    return {
+        name and found[0][1].header: [(feed, feed.take(engine.trimmed(engine.text(column)))) for feed, column in found]
+        for name, found in holders.items()
+        if len(found) > 1
+    }
+
+
+def _check_order(engine: Engine, truth: Feed, header: str, first: tuple[Feed, str], second: tuple[Feed, str]) -> None:
+    (one, ours), (other, theirs) = first, second
+    rows = f"FROM {joined(list(dict.fromkeys([truth, one, other])))}"
+    count = engine.rows(f"SELECT COUNT(*) {rows} WHERE {ours} <> {theirs}")[0][0]
+    # An index may be counted afresh. It shows a shuffle only if it holds the same values in another order.
+    if not count or (not header and engine.rows(f"SELECT {ours} {rows} EXCEPT SELECT {theirs} {rows} LIMIT 1")):
+        return
+    query = f"SELECT {truth.alias}.k, {ours}, {theirs} {rows} WHERE {ours} <> {theirs} ORDER BY 1 LIMIT 1"
+    row, here, there = engine.rows(query)[0]
+    remedy = f"Set `id: {header}` (--id) to join on it." if header else "Name it and set `id`, or save without it."
+    raise InputError(
+        f"{repr(header) if header else 'the index column'} differs between {one.name} and {other.name} in "
+        f"{plural(count, 'row')}: row {row + 1:,} has '{here}' and '{there}'. The rows are not in the same order. "
+        + remedy
+    )

@@ -1,12 +1,15 @@
 """Which reader opens which file, the readers of typed formats, and sources in several parts."""
 
 import glob
+import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
 
 import numpy as np
 
+from clfreport import storage
 from clfreport.config.schema import Source
 from clfreport.engines.duck import DuckDB
 from clfreport.engines.table import Column, Layout, Table, folded
@@ -16,7 +19,7 @@ from clfreport.inputs.delimited import is_utf8, opened, read_delimited, read_lin
 from clfreport.inputs.names import uncompressed
 from clfreport.inputs.workbook import read_workbook
 from clfreport.metrics.expression import Array
-from clfreport.text import clean, natural
+from clfreport.text import clean, natural, quoted
 
 Reader = Callable[[DuckDB, Path, Source, Collection[str]], Table]
 
@@ -24,7 +27,16 @@ Reader = Callable[[DuckDB, Path, Source, Collection[str]], Table]
 def read_parquet(engine: DuckDB, path: Path, source: Source, wanted: Collection[str]) -> Table:
     options = "hive_partitioning = false, binary_as_string = true"
     view = engine.view(f"SELECT * FROM read_parquet({grid.file_name(engine, path)}, {options})")
-    return Table(str(path), view, engine.describe(view), layout=Layout("parquet", (path,)))
+    table = Table(str(path), view, engine.describe(view), layout=Layout("parquet", (path,)))
+    if any(column.kind == "zoned" for column in table.columns):  # a date is that of the column's own time zone
+        from pyarrow.parquet import read_schema
+
+        zones = {clean(field.name): getattr(field.type, "tz", None) for field in read_schema(path)}
+        for i, column in enumerate(table.columns):
+            if "/" in (zone := zones.get(column.header) or ""):
+                table.columns[i] = column._replace(sql=f"TIMEZONE({engine.literal(zone)}, {column.sql})")
+                table.layout = None
+    return table
 
 
 def read_json(engine: DuckDB, path: Path, source: Source, wanted: Collection[str]) -> Table:
@@ -44,9 +56,17 @@ def read_json(engine: DuckDB, path: Path, source: Source, wanted: Collection[str
         found = engine.rows(f"SELECT DISTINCT json_keys(json) FROM ({sample})")
     except InputError as error:
         raise InputError(f"{path}: {str(error).replace(str(readable), path.name)}") from None
-    keys = sorted({key for (row,) in found for key in row or ()})
-    if not keys:
-        raise InputError(f'{path} holds no records. Expected one such as {{"y_true": "a", "y_pred": "b"}} a row.')
+    # DuckDB takes ID and id for one column, so keep the spelling that is asked for.
+    spelled = sorted({key for (row,) in found for key in row or ()}, key=lambda key: (key in wanted, key))
+    keys = sorted({key.lower(): key for key in spelled}.values())
+    if not keys or (
+        engine.rows(f"SELECT COUNT(*) FROM ({sample})") == [(1,)]
+        and re.match(r'{\s*"[^"]*"\s*:\s*(\[|{\s*"\d+")', start)
+    ):
+        raise InputError(
+            f'{path} holds no records. Expected one such as {{"y_true": "a", "y_pred": "b"}} a row, as pandas writes '
+            "with orient='records'."
+        )
     types = ", ".join(f"{engine.literal(key)}: 'VARCHAR'" for key in keys if key)
     view = engine.view(f"SELECT * FROM read_json({arguments}, columns = {{{types}}})")
     layout = Layout("json", (path,), (("multiLine", str(form == "array")),)) if in_place else None
@@ -70,12 +90,15 @@ def read_array(engine: DuckDB, path: Path, source: Source, wanted: Collection[st
     """A vector of labels, or a matrix whose columns are numbered from 0."""
     array = load_array(path)
     if array.dtype.kind in "SU":
-        array = (np.char.decode(array, source.encoding) if array.dtype.kind == "S" else array).astype(object)
+        try:
+            array = (np.char.decode(array, source.encoding) if array.dtype.kind == "S" else array).astype(object)
+        except (UnicodeError, LookupError):
+            raise InputError(f"{path} does not hold {source.encoding} text. Name its `encoding`.") from None
     else:
         array = array.astype("f4" if array.dtype == "f2" else array.dtype.newbyteorder("="), copy=False)
     columns = array.T if array.ndim == 2 else [array]
     relation = engine.lookup({str(i): column for i, column in enumerate(columns)})
-    return Table(str(path), relation, engine.describe(relation))
+    return Table(str(path), relation, engine.describe(relation), bare=array.ndim == 1)
 
 
 READERS: dict[str, Reader] = {
@@ -92,7 +115,7 @@ def reader_for(path: Path) -> Reader:
     suffix = uncompressed(path).suffix.lower()
     if suffix in (".pkl", ".pickle", ".npz", ".zip", ".feather", ".arrow", ".h5"):
         raise InputError(f"{path}: {suffix} files are not read. Save it as one of {', '.join(READERS)}.")
-    return READERS.get(suffix, read_delimited)
+    return read_parquet if ".parquet" in path.suffixes else READERS.get(suffix, read_delimited)
 
 
 def files_of(path: Path, folder: Path) -> list[Path]:
@@ -103,13 +126,14 @@ def files_of(path: Path, folder: Path) -> list[Path]:
         raise InputError(f"{path} is a pipe or a device. Save the data to a file first.")
     if path.is_dir():
         inside = [part for part in path.rglob("*") if not any(p[0] in "._~" for p in part.relative_to(path).parts)]
-        found = [part for part in inside if uncompressed(part).suffix.lower() in READERS]
+        found = [part for part in inside if uncompressed(part).suffix.lower() in READERS or part.match("part-*")]
         found = [part for part in found if reader_for(part) is not read_lines] or found  # not a README.txt
     else:  # the config's own folder is no pattern
         pattern = path.relative_to(folder) if path.is_relative_to(folder) else path
         found = [folder / name for name in glob.glob(str(pattern), root_dir=folder, recursive=True)]
         found = [part for part in found if part.name != "_SUCCESS" and not part.name.startswith("~$")]
-    found = [part for part in found if part.is_file()]
+    ours = {parent: storage.written(parent) for parent in {part.parent for part in found}}
+    found = [part for part in found if part.is_file() and part.name not in ours[part.parent]]
     if not found:
         near = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
         problem = "this folder holds no data file" if path.is_dir() else "there is no such file"
@@ -120,6 +144,13 @@ def files_of(path: Path, folder: Path) -> list[Path]:
 def read_files(engine: DuckDB, name: str, paths: list[Path], source: Source, wanted: Collection[str]) -> Table:
     """One table of all the parts, whose columns are matched by name."""
     paths = [path for path in paths if path.stat().st_size] or paths[:1]  # Spark leaves empty parts
+    stems = Counter(uncompressed(path).with_suffix("") for path in paths)
+    if twice := [
+        path.name for path in paths if stems[uncompressed(path).with_suffix("")] > 1 and not path.suffix[1:].isdigit()
+    ]:
+        raise InputError(
+            f"{name} holds {quoted(twice, 2)}, which may be the same rows. Use a glob that names one kind."
+        )
     parts = [reader_for(path)(engine, path, source, wanted) for path in paths]
     if len(parts) == 1:
         return parts[0]
@@ -133,9 +164,10 @@ def read_files(engine: DuckDB, name: str, paths: list[Path], source: Source, wan
     if alike:
         columns, selects = first.columns, [f"SELECT * FROM {part.relation}" for part in parts]
     else:
-        columns = grid.text_columns(
-            [column.header for column in shared], all(p.columns[0].decimal_comma for p in parts)
-        )
+        columns = [
+            Column(c.header, f"c{i}", "text", any(part.column(c.header).decimal_comma for part in parts))
+            for i, c in enumerate(shared)
+        ]
         texts = ([f"{engine.text(part.column(c.header))} AS {c.sql}" for c in columns] for part in parts)
         selects = [f"SELECT {', '.join(text)} FROM {part.relation}" for text, part in zip(texts, parts, strict=True)]
     layouts = {part.layout and part.layout._replace(paths=tuple(paths)) for part in parts}

@@ -8,6 +8,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from clfreport.config.places import Places, masked
 from clfreport.config.schema import Config, Model, Source
 from clfreport.engines.base import Engine
@@ -52,15 +54,14 @@ class Sources(ExitStack):
 
     def place(self, source: Source) -> Place:
         """What makes two sources one table."""
-        if not source.located and self.config.truth:
-            source = self.config.truth
+        source = self._located(source)
         path = source.path and os.path.normpath(self.places.path(source.path))
         return path, source.sheet, source.header, source.database, source.table, source.query
 
     def open(self, source: Source, key: Key) -> Table:
         place = self.place(source)
         if place not in self.tables:
-            self.origins[place] = source if source.located else self.config.truth or source
+            self.origins[place] = self._located(source)
             try:
                 self.tables[place] = self._read(self.origins[place], place)
             except OSError as error:
@@ -76,6 +77,11 @@ class Sources(ExitStack):
         for path in paths:
             self._on_file(path)
         return paths
+
+    def _located(self, source: Source) -> Source:
+        """A source with no place lies in the truth's table, or on another sheet of its workbook."""
+        truth = self.config.truth
+        return source if source.located or not truth else replace(truth, sheet=source.sheet or truth.sheet)
 
     def _choose(self) -> Engine:
         config = self.config

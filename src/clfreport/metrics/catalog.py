@@ -121,7 +121,7 @@ _ONE_GRADE = "truth and predictions hold one and the same grade"
 OF_ROWS = _by_name(
     Metric("linear_kappa", "Linear kappa", "How much nearer to the true grade is it than chance?",
            recipe="1 − mean distance ÷ mean distance by chance", low=-1, undefined=_ONE_GRADE),
-    Metric("quadratic_kappa", "Quadratic kappa", "The same, with far misses counting much more",
+    Metric("quadratic_kappa", "Quadratic kappa", "How much nearer is it than chance, when far misses count most?",
            recipe="1 − mean squared distance ÷ the same by chance", low=-1, undefined=_ONE_GRADE),
     Metric("mean_absolute_error", "Mean absolute error", "How many steps on the scale is it off, on average?",
            recipe="total steps off ÷ rows", higher_is_better=False, high=math.inf),
@@ -160,7 +160,7 @@ AVERAGES = {
     "micro": "with the counts of all classes pooled",
     "macro": "with every class counting the same",
     "weighted": "with each class counting by its rows",
-    "samples": "worked out for each row, then averaged",
+    "samples": "row by row, and then averaged",
 }
 COARSE = "coarse_"
 _POOLED: dict[Expr, Expr] = {count: Sum(count) for count in (TP, FP, FN, TN)}
@@ -213,7 +213,7 @@ def _averaged(base: Metric, average: str) -> Metric:
         name=f"{average}_{base.name}",
         title=f"{average.capitalize()} {name}",
         formula=formula,
-        question=f"{base.title}, {AVERAGES[average]}",
+        question=base.question,
         aliases="",
         over="averaged",
         base=base.name,

@@ -111,7 +111,10 @@ class Operation(Expr):
 def divide(top: Array, bottom: Array) -> Array:
     """Division in which anything over 0 is undefined (NaN)."""
     with np.errstate(all="ignore"):
-        return np.where(np.real(bottom) == 0, np.nan, top / bottom)
+        quotient = np.where(np.real(bottom) == 0, np.nan, top / bottom)
+        if quotient.dtype.kind == "c":  # complex division rounds, so that 49 / 49 is not quite 1
+            quotient.real = divide(np.real(top), np.real(bottom))
+    return quotient
 
 
 def plain(counts: Mapping[str, Any]) -> Scope:

@@ -33,7 +33,9 @@ def number(value: float, places: int, role: str = "") -> Number:
     if value == round(value):
         return Number(value, f"{value:,.0f}".replace("-", "−"), role)
     text = (
-        f"{value:,.{places}f}" if abs(value) >= 0.01 else np.format_float_positional(value, places, False, False, "-")
+        f"{value:,.{places}f}"
+        if abs(value) >= 0.1
+        else np.format_float_positional(value, places + 1, False, False, "-")
     )
     exact = abs(float(text.replace(",", "")) - value) <= 1e-12 * abs(value)
     return Number(value, (text.rstrip("0").rstrip(".") if exact else text).replace("-", "−"), role, exact)

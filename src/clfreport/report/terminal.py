@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from clfreport.report import wording
 from clfreport.report.sections import requirements
 from clfreport.report.sections.summary import standing
+from clfreport.report.verdict import verdict
 from clfreport.report.view import View
 from clfreport.results import Evaluation
 
@@ -17,7 +17,7 @@ def summary(results: Evaluation, paths: Sequence[Path] = ()) -> str:
     view = View(results, paper=False)
     shown = view.order[:_LINES]
     width = max(len(view.who(model)) for model in shown)
-    lines = [wording.verdict(view)[0], "", f"  {'':{width}}  {view.title(results.metric)}, {view.level} interval"]
+    lines = [verdict(view)[0], "", f"  {'':{width}}  {view.title(results.metric)}, {view.level} interval"]
     for model in shown:
         value, span, *_ = view.cell(results.models[model].metrics[results.metric], results.metric)
         lines.append(

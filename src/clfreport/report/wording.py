@@ -1,4 +1,4 @@
-"""The sentences of page one. Each follows from a rule over the results, and claims no more than the tests allow."""
+"""The sentences below the verdict. Each follows from a rule, and claims no more than the tests allow."""
 
 import math
 from datetime import date
@@ -21,52 +21,18 @@ def scope(view: View) -> str:
     return " · ".join([plural(len(results.models), "model"), plural(view.best.n, "test row"), kinds])
 
 
-def verdict(view: View) -> list[str]:
-    """The headline, then how good and how sure, then the requirements."""
-    results, leader = view.results, view.who(view.leader)
-    value = view.best.metrics[results.metric].value
-    tied = [rank.model for rank in results.ranking[1:] if rank.tied_with_best]
-    level = [m for m in view.order if results.models[m].metrics[results.metric].value == value]
-    ranked = [m for m in view.order if results.models[m].metrics[results.metric].value is not None]
-    top = "highest" if catalog.metric(results.metric).higher_is_better else "best"
-    if len(view.order) == 1:
-        sentences = [_accuracy(view, leader)]
-    else:
-        if len(ranked) < 2:
-            headline = (
-                f"The models cannot be ranked, since {view.term(results.metric)} is undefined for "
-                f"{'all but one' if ranked else 'all'} of them."
-            )
-        elif len(level) > 1:
-            headline = (
-                f"{series(map(view.who, level), most=3)} share the {top} score, and this test set cannot separate them"
-            )
-            rest = [view.who(m) for m in tied if m not in level]
-            headline += f" from each other or from {series(rest, 'or', 3)}." if rest else "."
-        elif tied:
-            headline = (
-                f"{leader} scores {top}, but this test set cannot separate it from "
-                f"{series(map(view.who, tied), 'or', 3)}."
-            )
-        else:
-            others = view.who(ranked[1]) if len(ranked) == 2 else f"the other {len(ranked) - 1} models"
-            headline = f"{leader} scores {top}, and is clearly ahead of {others}."
-        sentences = [headline, _accuracy(view, "It" if len(level) == 1 and len(ranked) > 1 else leader)]
-    return [sentence for sentence in (*sentences, _sureness(view), _guessing(view), *requirements(view)) if sentence]
-
-
 def metric_in_brief(view: View) -> str:
     name = view.results.metric
     found = catalog.metric(name)
-    meanings = {
-        "macro_f1": "rewards finding each class and being right when naming it, and counts every class the same",
-        "weighted_f1": "rewards finding each class and being right when naming it, and counts a class by its rows",
-    }
-    meaning = meanings.get(name) or (
-        "is " + in_sentence(found.question) if found.base else f"asks: {in_sentence(found.question)}"
-    )
+    asks = in_sentence(found.question).replace("this class", "a class")
+    if (found.base or name) == "f1":
+        asks = "does it find a class, and is it right when it names it?"
+    elif view.multilabel and name == "accuracy":
+        asks = "in how many rows is every label right?"
+    how = f" It is taken {catalog.AVERAGES[found.average]}." if found.base else ""
+    how += " An answer in the right group counts as right." * name.startswith(catalog.COARSE)
     return (
-        f"{view.title(name)} {meaning}{'' if meaning.endswith('?') else '.'} "
+        f"{view.title(name)} asks: {asks}{how} "
         f"{'Higher' if found.higher_is_better else 'Lower'} is better. "
         f"The {view.level} interval is where the score would likely lie on much more data of this kind."
     )
@@ -115,10 +81,11 @@ def failings(view: View) -> list[str]:
         size = (
             f"{percent(count / total, 0)} of the weight of its errors"
             if view.weighted
-            else f"{count:,} of its {plural(total, 'error')}"
+            else f"{count:,} of its {total:,} errors"
         )
         shared = len(mistakes) > 1 and mistakes[1][0] == count
-        points.append(f"{'One of its commonest mistakes' if shared else 'Its commonest mistake'} is to {what}: {size}.")
+        opening = "One of its commonest mistakes" if shared else "Its commonest mistake"
+        points.append(f"{opening} is to {what}: {size}." if len(mistakes) > 1 else f"Its only mistake is to {what}.")
     weakest = view.positive or view.weakest(model)[0]
     found, called = model.per_class[weakest], view.called(weakest)
     opening = "" if view.positive else f"Its weakest {'label' if view.multilabel else 'class'} is {called}. "
@@ -130,7 +97,8 @@ def failings(view: View) -> list[str]:
         points.append(f"{opening}{missed}, and {wrong if found.tp + found.fp else never}.")
     invalid = model.answers.blank + model.answers.left_out + model.answers.off_list
     if invalid:
-        points.append(f"In {plural(invalid, 'row')} its answer is missing or is no class. These count as wrong.")
+        fault = "names a label that is not in the truth" if view.multilabel else "is no class, which counts as wrong"
+        points.append(f"In {plural(invalid, 'row')} its answer is missing or {fault}.")
     return [point for point in (*points, weakest_slice(view)) if point]
 
 
@@ -203,80 +171,16 @@ def requirement(view: View, gate: GateResult) -> str:
     return f"{text}, {gate.slice}: {isolated(gate.slice_value or '')}" if gate.slice else text
 
 
-def _accuracy(view: View, subject: str) -> str:
-    model = view.best
-    share = model.metrics["accuracy"].value or 0
-    every = "every label right in " if view.multilabel else ""
-    right = "" if view.multilabel else " right"
-    if view.weighted:
-        return f"{subject} gets {every}{percent(share)} of the rows{right}, counted by weight."
-    if share == 1:
-        return f"{subject} makes no mistake on {'this one row' if model.n == 1 else f'these {model.n:,} rows'}."
-    hits = model.n - round(
-        model.row_totals["misclassification_rate"][0]
-        if view.multilabel
-        else sum(c.fn for c in model.per_class.values())
-    )
-    return f"{subject} gets {every}{hits:,} of {plural(model.n, 'row')}{right} ({percent(share)})."
-
-
-def _sureness(view: View) -> str:
-    found = view.best.metrics["accuracy"]
-    if found.low is None or found.high is None:
-        return ""
-    if found.value == 1:
-        return f"On more data of this kind it could still be right as little as {percent(found.low)} of the time."
-    return f"On more data of this kind, expect {percent(found.low)} to {percent(found.high)}."
-
-
-def _guessing(view: View) -> str:
-    ours, theirs = view.best.metrics["accuracy"], view.results.majority.get("accuracy")
-    if not theirs or theirs.value is None or ours.value is None or (ours.low or 0) > theirs.value or ours.value == 1:
-        return ""
-    always = f"always giving the commonest answer ({percent(theirs.value)} right)"
-    kappa = view.best.metrics.get("kappa")
-    if ours.value > theirs.value:
-        return f"These rows cannot show that it beats {always}."
-    if kappa and (kappa.low or 0) > 0:
-        return f"It does better than chance, but gets no more rows right than {always}."
-    return f"That is {'no better' if ours.value == theirs.value else 'worse'} than {always}."
-
-
-def requirements(view: View) -> list[str]:
-    gates = view.results.gates
-    if not gates:
-        return ["No requirement was set for what is good enough."]
-    own = {gate.gate for gate in gates if gate.model == view.leader and gate.passed is not None}
-    failed = {gate.gate for gate in gates if gate.model == view.leader and gate.passed is False}
-    open_ = {gate.gate for gate in gates if gate.model == view.leader} - own
-    others = list(
-        dict.fromkeys(view.who(gate.model) for gate in gates if gate.passed is False and gate.model != view.leader)
-    )
-    sentences = []
-    if own:
-        judged = " that could be judged" if open_ else ""
-        whole = (
-            "the one requirement"
-            if len(own) == 1
-            else "both requirements"
-            if len(own) == 2
-            else f"all {len(own)} requirements"
-        )
-        partly = f"misses {len(failed)} of the {len(own)} requirements"
-        sentences.append(
-            f"It {f'meets {whole}' if not failed else f'misses {whole}' if failed == own else partly}{judged}."
-        )
-    elif open_:
-        sentences.append("None of its requirements could be judged.")
-    if others:
-        sentences.append(f"Requirements are {'also ' if failed else ''}missed by {series(others, most=3)}.")
-    return sentences
-
-
 def _of(view: View, part: float, whole: float, things: str) -> str:
     """6 of the 87 rows …, with the rate in every 100 where that helps."""
     if not part:
         return f"none of the {things}"
+    if part == whole:
+        return (
+            f"the one {things.replace('rows that truly are', 'row that truly is').replace('rows', 'row', 1)}"
+            if whole == 1
+            else f"all the {things}"
+        )
     base = next((base for base in (100, 1000, 10_000, 100_000) if part / whole * base >= 1), 1_000_000)
     rate = f"{min(max(round(part / whole * base), 1), base - (part < whole)):,} of every {base:,}"
     if view.weighted:

@@ -6,6 +6,9 @@ import numpy as np
 
 from clfreport.metrics.expression import Array
 
+_DUST = 1e8
+"""An effective size of so many times the rows comes from rounding, not from evidence."""
+
 
 class Measured(NamedTuple):
     """A metric's value in each part (or part and class), with what its interval and tests need."""
@@ -19,6 +22,8 @@ class Measured(NamedTuple):
     most: Array | float = 1
     influence: Array | None = None
     """For each cell, how far a unit of its weight moves the value."""
+    by_class: Array | None = None
+    """For an average: each class's part of the value, over the square root of its rows."""
 
 
 class Interval(NamedTuple):
@@ -37,7 +42,7 @@ def wilson(share: Array, size: Array, z: Array) -> tuple[Array, Array]:
 
 def interval(measured: Measured, rows: Array, z: Array, group_size: Array | float = 1) -> Interval:
     """The span of the Wilson intervals around the value and around the value less its bias."""
-    value, variance, step, bias, least, most, _ = measured
+    value, variance, step, bias, least, most, *_ = measured
     span = most - least
     share = np.clip((value - least) / span, 0, 1)
     with np.errstate(all="ignore"):
@@ -46,8 +51,8 @@ def interval(measured: Measured, rows: Array, z: Array, group_size: Array | floa
         # For a metric that is 0 at chance, the bound fades as the value falls to chance.
         bound = np.where(least < 0, (value - least) / np.maximum(value, 0), span) / step
         # With no spread to go by, the rows of a group may all fail together.
-        size = np.where(size < 1e12 * rows, np.fmin(size, bound), bound / group_size)
-        size = np.where(np.isfinite(size), size, rows / group_size)
+        size = np.where(size < _DUST * rows, np.fmin(size, bound), bound / group_size)
+        size = np.where(size < _DUST * rows, size, rows / group_size)
         low, high = wilson(share, size, z)
         other_low, other_high = wilson(np.clip(share - bias / span, 0, 1), size, z)
     low, high = np.fmin(low, other_low).clip(0, share), np.fmax(high, other_high).clip(share, 1)

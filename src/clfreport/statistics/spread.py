@@ -10,7 +10,7 @@ import numpy as np
 
 from clfreport.metrics.catalog import Metric
 from clfreport.metrics.cells import IS_FN, IS_FP, IS_TN, IS_TP, Cells
-from clfreport.metrics.expression import OUTCOMES, Array, Scope, divide
+from clfreport.metrics.expression import OUTCOMES, Array, Operation, Scope, Sum, divide
 from clfreport.metrics.rows import RowScore, grades
 from clfreport.statistics.intervals import Measured
 
@@ -65,7 +65,7 @@ class Spread:
         if self.groups is None:
             variance = (slopes**2 * self.cells.squares).sum(0)
         else:
-            variance = np.einsum("apk,abpk,bpk->pk", slopes, self._moments, slopes)
+            variance = np.einsum("apk,abpk,bpk->pk", slopes, self._moments, slopes).clip(min=0)
         miss, alarm = _mistakes(slopes)
         return Measured(values[0], variance, ratio(self.own * miss**2 + self.others * alarm**2, miss + alarm))
 
@@ -73,14 +73,22 @@ class Spread:
         """A per-class metric of one class, with the influence that a paired test needs."""
         value, variance, step, *_ = self.of_classes(metric)
         slopes = self._evaluate(metric)[1] * (np.arange(self.cells.width) == label)
-        return Measured(value[:, label], variance[:, label], step[:, label], influence=self._influence(slopes))
+        return Measured(
+            value[:, label],
+            variance[:, label],
+            step[:, label],
+            influence=self._influence(slopes),
+            by_class=(value * self._per_row)[:, [label]],
+        )
 
     def overall(self, metric: Metric) -> Measured:
         """An average or a metric of the whole matrix: one value for each part."""
         cells = self.cells
         values, slopes = self._evaluate(metric)
         step = self._step(*_mistakes(slopes))
+        by_class = None
         if metric.average in ("macro", "weighted"):
+            by_class = (self._class_parts(metric) * self._per_row)[:, : cells.classes]
             # Rare classes bend these averages, so leave out whole rows in place of a derivative.
             shrink = ratio(self.rows - 1, self.rows)[:, None]
             slopes = _defined(ratio(values[0] - values[5:], self.removed)) * shrink
@@ -88,7 +96,7 @@ class Spread:
         bias = -cells.by_part(cells.weight * influence)
         influence += ratio(bias, self.total)[cells.part]
         value = values[0, :, 0]
-        return Measured(value, self._variance(influence), step, bias, metric.low, metric.high, influence)
+        return Measured(value, self._variance(influence), step, bias, metric.low, metric.high, influence, by_class)
 
     def mean(self, metric: Metric, scored: RowScore) -> Measured:
         """A mean over rows."""
@@ -135,6 +143,19 @@ class Spread:
         assert metric.formula
         values = metric.formula.value(self.scopes[metric.over])
         return values.real, _defined(values[1:5].imag / self.nudge)
+
+    def _class_parts(self, metric: Metric) -> Array:
+        """What each class adds to an average."""
+        formula, scope = metric.formula, self.scopes[metric.over]
+        assert isinstance(formula, Operation) and isinstance(formula.left, Sum)
+        covered = self.averaged if metric.over == "averaged" else self.support > 0
+        terms = _defined(formula.left.term.value(scope)[0].real) * covered
+        return ratio(terms, formula.right.value(scope)[0].real)
+
+    @cached_property
+    def _per_row(self) -> Array:
+        """One over the square root of each class's effective rows."""
+        return np.sqrt(ratio(self.own, self.support))
 
     def _influence(self, slopes: Array) -> Array:
         """For each cell, the sum of the slopes of its outcome for every class."""

@@ -31,7 +31,8 @@ def markdown(results: Evaluation) -> dict[str, bytes]:
     return {"report.md": _render("report.md.j2", view, blocks=summary.build(view)).encode()}
 
 
-def page(results: Evaluation, paper: bool) -> str:
+def page(results: Evaluation, paper: bool, squeeze: float = 1) -> str:
+    """`squeeze` scales the type of page one, or of all of a brief."""
     view, options = View(results, paper), results.report
     sections = outline.sections(view)
     for block in walk([block for section in sections for block in section.blocks]):
@@ -51,6 +52,7 @@ def page(results: Evaluation, paper: bool) -> str:
         "logo": results.assets.get("logo", ""),
         "page_size": options.paper,
         "matrix": options.matrix,
+        "squeeze": squeeze,
     }
     footer = results.title if options.footer is None else options.footer
     return _render(

@@ -7,9 +7,12 @@ import platform
 import re
 import sys
 import warnings
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 
+from clfreport.config.schema import Report
 from clfreport.results import Evaluation
 from clfreport.writers import MissingLibraryError
 from clfreport.writers.pages import page
@@ -63,12 +66,23 @@ def _print(results: Evaluation) -> tuple[bytes, set[str]]:
             import weasyprint
     except OSError:
         raise MissingLibraryError(f"the PDF needs the Pango library. Install it with: {install_line()}.") from None
-    document = weasyprint.HTML(
-        string=page(results, paper=True), url_fetcher=weasyprint.URLFetcher(allowed_protocols={"data"})
-    )
+    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
+    options = {"pdf_variant": "pdf/a-3b" if results.report.pdf_a else None}
+    for squeeze in (1, 0.9, 0.8, 0.7):
+        document = weasyprint.HTML(string=page(results, True, squeeze), url_fetcher=fetcher).render(**options)
+        if _fits(document.pages, results.report):
+            break
     glyphs, logger = _MissingGlyphs(), logging.getLogger("weasyprint")
     logger.addHandler(glyphs)
     try:
-        return document.write_pdf(pdf_variant="pdf/a-3b" if results.report.pdf_a else None), glyphs.letters
+        return document.write_pdf(**options), glyphs.letters
     finally:
         logger.removeHandler(glyphs)
+
+
+def _fits(pages: Sequence[Any], report: Report) -> bool:
+    """Whether the summary keeps to page one, and a brief to two pages."""
+    if report.sections[:1] not in ([], ["summary"]):
+        return True
+    spilled = any("summary" in sheet.anchors for sheet in pages[1:])
+    return not spilled and (report.audience != "executive" or bool(report.sections) or len(pages) <= 2)

@@ -11,9 +11,10 @@ from typing import Any
 import msgspec
 import xlsxwriter
 
-from clfreport.report import heatmaps, theme, wording
+from clfreport.report import heatmaps, theme
 from clfreport.report.sections.comparison import shown_metrics
 from clfreport.report.sections.summary import standing
+from clfreport.report.verdict import verdict
 from clfreport.report.view import View
 from clfreport.results import Board, ClassResult, Comparison, Evaluation, GateResult
 from clfreport.writers.tidy import COUNTS
@@ -35,7 +36,7 @@ def xlsx(results: Evaluation) -> dict[str, bytes]:
             "Summary",
             ["model", "against the best", "rows", *shown],
             ranking,
-            [results.title, " ".join(wording.verdict(view))],
+            [results.title, " ".join(verdict(view))],
         )
         book.table(
             "Metrics",

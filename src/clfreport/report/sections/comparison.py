@@ -51,7 +51,11 @@ def build(view: View) -> list[Block]:
 
 def shown_metrics(view: View) -> list[str]:
     """The user's metrics, else the usual ones for this task."""
-    wanted = view.options.metrics or [view.results.metric, *_USUAL, *_OF_TASK]
+    asked = [
+        name if name in view.best.metrics or not catalog.per_class(name) else f"macro_{name}"
+        for name in view.options.metrics
+    ]
+    wanted = asked or [view.results.metric, *_USUAL, *_OF_TASK]
     return [
         name for name in dict.fromkeys(wanted) if any(name in model.metrics for model in view.results.models.values())
     ]
@@ -108,6 +112,7 @@ def _pairs(view: View) -> list[Block]:
             else ""
         )
     )
+    method += " That level does not follow the intervals' own." * (view.results.confidence != 1 - SIGNIFICANCE)
     rows = []
     for model in order[1 : _GRID_MODELS + 1]:
         test, lead = view.tests[view.leader, model, metric], view.lead(view.leader, model, metric)

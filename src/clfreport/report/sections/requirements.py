@@ -25,9 +25,15 @@ def build(view: View) -> list[Block]:
 
 
 def ordered(view: View) -> list[GateResult]:
-    """Failed first, then those not judged; within each, by the ranking."""
+    """Failed first, then those not judged; within each by the ranking, and the widest miss first."""
     place = {model: i for i, model in enumerate(view.order)}
-    return sorted(view.results.gates, key=lambda gate: (list(_OUTCOMES).index(gate.passed), place[gate.model]))
+    return sorted(
+        view.results.gates, key=lambda gate: (list(_OUTCOMES).index(gate.passed), place[gate.model], -_miss(gate))
+    )
+
+
+def _miss(gate: GateResult) -> float:
+    return abs((gate.tested or 0) - gate.limit) if gate.passed is False else 0
 
 
 def headline_gates(view: View) -> list[GateResult]:

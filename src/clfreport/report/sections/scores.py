@@ -142,7 +142,8 @@ def _confidence(view: View, details: dict[str, ScoreDetail]) -> list[Block]:
             Text(
                 f"If {view.who(name)} passes the {percent(1 - cut.kept)} of rows on which it is less than "
                 f"{percent(cut.confidence)} sure "
-                f"to a person, it is right on {percent(cut.accuracy)} of the rest, against {percent(whole.accuracy)} "
+                f"to a person, its top score is right on {percent(cut.accuracy)} of the rest, against "
+                f"{percent(whole.accuracy)} "
                 "of all rows."
             )
         )
@@ -165,7 +166,13 @@ def _thresholds(view: View, model: str, detail: ScoreDetail) -> list[Block]:
         cost = Cell(view.number(row.cost, "expected_cost" * costs))
         rows.append(
             Row(
-                [words(f"{row.threshold:.6g}"), *counts, *values, cost, words(purposes[row.chosen_for])],
+                [
+                    words(repr(row.threshold).removesuffix(".0")),
+                    *counts,
+                    *values,
+                    cost,
+                    words(purposes[row.chosen_for]),
+                ],
                 "chosen" * bool(row.chosen_for),
             )
         )

@@ -19,7 +19,7 @@ def build(view: View) -> list[Block]:
         Text(
             "The weakest come first. A slice is called worse only if its gap to the other rows is too large for "
             "chance, after "
-            f"allowing for the {count:,} slices that were looked at. Very small slices are not judged."
+            f"allowing for how many slices were looked at ({count:,}). Very small slices are not judged."
         )
     ]
     for model in models:

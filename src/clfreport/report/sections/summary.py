@@ -1,7 +1,7 @@
 """Page one, which stands alone: which model, how sure, is it good enough, and where does it fail?"""
 
 from clfreport.metrics import catalog
-from clfreport.report import wording
+from clfreport.report import verdict, wording
 from clfreport.report.blocks import Block, Bullets, Cell, Heading, Row, Table, Verdict, note, words
 from clfreport.report.sections import requirements
 from clfreport.report.view import NO_BAR, View, amount, percent
@@ -14,10 +14,10 @@ WEAKEST = 4
 
 def build(view: View) -> list[Block]:
     results = view.results
-    headline, *rest = wording.verdict(view)
+    headline, *rest = verdict.verdict(view)
     failed = any(gate.passed is False for gate in results.gates)
     if failed:  # bad news goes in the headline
-        news = wording.requirements(view)
+        news = verdict.requirements(view)
         headline, rest = " ".join([headline, *news]), rest[: -len(news)]
     blocks: list[Block] = [Verdict(headline, " ".join(rest), alarm=failed)]
     gates: list[Block] = []

@@ -202,7 +202,7 @@ def _which_average(view: View, model: ModelResult) -> list[Block]:
     gap = values["weighted_f1"] - values["macro_f1"]
     if min(sizes) == max(sizes) and not model.averaged_strays[0]:
         both = f"Macro and weighted F1 are both {macro}, because every class is equally common."
-    elif abs(gap) < 0.005:
+    elif abs(gap) < 0.005 or macro == weighted:
         why = (
             "are nearly equal in size"
             if max(sizes) <= 1.25 * min(sizes)

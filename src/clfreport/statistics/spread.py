@@ -38,12 +38,13 @@ class Spread:
         # Nine copies: the counts; each outcome nudged by an imaginary step, which gives the exact
         # derivative; and each outcome less one typical row, which gives the jackknife.
         self.nudge = 1e-20 * self.total[:, None] + 1e-300
-        self.removed = ratio(squares, counts).clip(max=counts)
+        one_row = ratio(squares, counts)
+        self.removed = np.where(one_row > (1 - 1e-9) * counts, counts, one_row)  # a last row leaves no dust
         nudged = counts + 1j * self.nudge * _EACH_OUTCOME
         copies = np.concatenate([counts[None], nudged, counts - self.removed * _EACH_OUTCOME])
         by_name = dict(zip(OUTCOMES, np.ascontiguousarray(copies.swapaxes(0, 1)), strict=True))
         # A class leaves an average with its last row.
-        tp, fp, fn = (by_name[name].real > 1e-9 * counts[i] for i, name in enumerate(OUTCOMES[:3]))
+        tp, fp, fn = (by_name[name].real > 0 for name in OUTCOMES[:3])
         averaged = tp | fn | fp if cells.apart else tp | fn
         if listed is not None:
             averaged = np.broadcast_to(np.isin(np.arange(cells.width), listed), tp.shape)

@@ -90,11 +90,9 @@ def _test(view: View, one: str, other: str) -> list[Block]:
 def _mcnemar(view: View, test: Comparison, one: str, other: str) -> list[Block]:
     ours, theirs = (test.only_a or 0, test.only_b or 0)[:: 1 if test.a == one else -1]
     text = (
-        f"Rows that both get right, or both get wrong, say nothing about which is better. Only {view.who(one)} is "
-        "right on "
-        f"{plural(ours, 'row')}, and only {view.who(other)} on {theirs:,}. If they were equally good, each of "
-        f"these {ours + theirs:,} "
-        "would be a coin toss (McNemar's test)."
+        "Rows that both get right, or both get wrong, say nothing about which is better. "
+        f"Only {view.who(one)} is right on {plural(ours, 'row')}, and only {view.who(other)} on {theirs:,}. "
+        "If they were equally good, each such row would be a coin toss (McNemar's test)."
     )
     steps = [
         (symbol("only the first right") - symbol("only the second right")) / symbol("all rows"),

@@ -102,7 +102,7 @@ def _inputs(
         if feed.condition:
             rows = sources.engine.rows(f"SELECT COUNT(*) FROM {table.relation} x")[0][0]
         if feed is aligned.feeds[0]:
-            data.paired_by, data.filtered, data.read = aligned.paired_by, rows - data.read, rows  # type: ignore[assignment]
+            data.paired_by, data.filtered, data.read = aligned.paired_by, rows - data.read, rows
         source = sources.origins[place]
         if source.path and place in sources.files:
             inputs += digests.inputs(source.path, sources.files[place], rows, places)

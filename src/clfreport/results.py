@@ -16,6 +16,7 @@ SCHEMA_VERSION = 1
 SIGNIFICANCE = 0.05
 Amount = int | float
 """Rows, or their summed weight."""
+Pairing = Literal["", "id", "position"]
 
 
 class Estimate(Struct, gc=False):
@@ -205,7 +206,7 @@ class Data(Struct, kw_only=True):
     evaluated: int = 0
     relabelled: int = 0
     groups: int | None = None
-    paired_by: Literal["", "id", "position"] = ""
+    paired_by: Pairing = ""
 
 
 class Input(Struct, kw_only=True):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,8 @@ class Coded:
         others = np.bincount(raw.truth.codes, raw.rows * (raw.model >= max(self.paired, 1)), len(own))
         split = aligned.truth.split if aligned else None
         written = [split(text) if split else [text] for text in raw.truth.values]
-        labels = [[label for text in texts if (label := true_label(text, config))] for texts in written]
+        counts_as = {text: true_label(text, config) for text in set().union(*written)}
+        labels = [[label for text in texts if (label := counts_as[text])] for texts in written]
         rows = Counter[str]()
         for found, count in zip(labels, np.where(own > 0, own, others).tolist(), strict=True):
             for label in found:
@@ -86,7 +88,8 @@ class Coded:
             self.truth_codes = np.array([self._set(book.of_truth[label] for label in found) for found in labels])
         else:
             self.truth_codes = np.array([book.of_truth[found[0]] if found else -1 for found in labels])
-        relabelled = [any(clean(text) in config.relabel for text in texts) for texts in written]
+        renamed = {text for text in counts_as if clean(text) in config.relabel}
+        relabelled = [not renamed.isdisjoint(texts) for texts in written]
         blank = int(own[self.truth_codes < 0].sum())
         self.data = Data(
             read=int(own.sum()),
@@ -99,14 +102,15 @@ class Coded:
         raw, book = self.raw, self.book
         used, places = np.unique(raw.answer.codes[own], return_inverse=True)
         rows = np.bincount(places, raw.rows[own] * (raw.slicing[own] == 0), len(used)).astype(int).tolist()
+        match = cache(lambda label: book.match(clean(label)))
         how, strays, codes, matched = Counter[str](), Counter[str](), [], 0
         for text, count in zip((raw.answer.values[i] for i in used), rows, strict=True):
             found, kinds = [], {"left_out"} if text == ABSENT else set()
             for label in [] if text == ABSENT else split(text) if split else [self.side(text, m)]:
-                code, kind = book.match(label := clean(label))
+                code, kind = match(label)
                 if kind == "off_list":
-                    strays[label] += count
-                    code = self._stray(label)
+                    strays[clean(label)] += count
+                    code = self._stray(clean(label))
                 if code is not None:
                     found.append(code)
                     matched += count * (kind != "off_list")
@@ -114,7 +118,8 @@ class Coded:
                     kinds.add(kind)
             if split and text == ABSENT:  # never an exact match, even of an empty truth
                 found = [self._stray("")]
-            how.update(dict.fromkeys(kinds, count))
+            for name in kinds:
+                how[name] += count
             codes.append(self._set(found) if split else found[0] if found else self._stray(""))
         doubts.check_coding(self.names[m], matched, strays, book.classes, none_is_fine=bool(split))
         recurring = sorted((-count, label) for label, count in strays.items() if count > 1)[:5]

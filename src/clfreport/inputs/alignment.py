@@ -20,6 +20,7 @@ from clfreport.inputs.names import usual
 from clfreport.inputs.pairing import Feed
 from clfreport.inputs.slicing import slice_sql
 from clfreport.inputs.sources import Sources
+from clfreport.results import Pairing
 from clfreport.text import loose, plural, shorten
 
 
@@ -36,7 +37,7 @@ class Aligned(NamedTuple):
     truth: Answer
     models: list[RowModel]
     feeds: list[Feed]
-    paired_by: str
+    paired_by: Pairing
 
 
 def align(sources: Sources, config: Config) -> Aligned:
@@ -146,7 +147,7 @@ def _truth_copy(engine: Engine, feed: Feed, model: Model, config: Config, truth:
     return engine.text(found[0])
 
 
-def _pair(engine: Engine, feeds: Sequence[Feed], config: Config) -> str:
+def _pair(engine: Engine, feeds: Sequence[Feed], config: Config) -> Pairing:
     if len(feeds) == 1:
         feeds[0].relation = f"({feeds[0].select()})"
         return ""

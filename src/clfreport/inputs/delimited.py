@@ -58,6 +58,14 @@ def opened(path: Path, encoding: str) -> Iterator[TextIO]:
         raise InputError(f"{path} is damaged or cut short ({error}). Copy it again.") from None
 
 
+def as_utf8(engine: DuckDB, path: Path, encoding: str) -> Path:
+    """A temporary copy in plain UTF-8, with one kind of line end."""
+    copy = engine.scratch()
+    with opened(path, encoding) as text, copy.open("w", encoding="utf-8", newline="") as file:
+        shutil.copyfileobj(text, file)
+    return copy
+
+
 def is_utf8(encoding: str) -> bool:
     return codecs.lookup(encoding).name.startswith("utf-8")
 
@@ -80,12 +88,14 @@ def first_lines(path: Path, encoding: str) -> list[str]:
 
 def shape_of(path: Path, lines: list[str], header: bool, wanted: Collection[str], spaces: bool = False) -> Shape:
     """The separator and the header are those that show the columns we need, else the most regular."""
-    shapes = []
+    shapes: list[tuple[tuple[int, bool, bool, float], str, int, list[list[str]]]] = []
     for delimiter in "\t;,| " if uncompressed(path).suffix.lower() == ".tsv" else ",\t;| ":
         if delimiter != "," and not any(delimiter in line for line in lines):
             continue
+        if delimiter == " " and not spaces and any(found > 1 for (found, *_), *_ in shapes):
+            continue
         # Line by line, so that a stray quote in a title cannot swallow the header.
-        rows = [next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True), []) for line in lines]
+        rows = [_cells(line.rstrip("\n"), delimiter) for line in lines]
         width, regular = grid.usual_width(rows)
         at, found = grid.find_header(rows, wanted) if header else (next(i for i, r in enumerate(lines) if r.strip()), 0)
         if delimiter != " " or spaces or found > 1 or (found and lines[at].startswith('"')):
@@ -122,15 +132,16 @@ def read_delimited(engine: DuckDB, path: Path, source: Source, wanted: Collectio
 
     head = lines[: shape.skip]
     padded = any(re.search(f'(^|[{shape.delimiter}]) +"', line) for line in lines) or shape.delimiter == " "
-    in_place = is_utf8(source.encoding) and path.suffix.lower() not in (".bz2", ".xz") and not padded
-    if in_place and not any('"' in line for line in head[:-1]):
-        engine.view(_scan(engine, path, shape), view)
-        engine.repairs[path] = rewrite
-        if len(head) <= 1 and width > 1:
-            options = {"sep": shape.delimiter, "header": str(bool(head)), "escape": '"', "multiLine": "true"}
-            table.layout = Layout("csv", (path,), tuple(options.items()))
-    else:
+    if padded or any('"' in line for line in head[:-1]):
         rewrite()
+        return table
+    in_place = is_utf8(source.encoding) and path.suffix.lower() not in (".bz2", ".xz")
+    readable = path if in_place else as_utf8(engine, path, source.encoding)
+    engine.view(_scan(engine, readable, shape), view)
+    engine.repairs[readable] = rewrite
+    if in_place and len(head) <= 1 and width > 1:
+        options = {"sep": shape.delimiter, "header": str(bool(head)), "escape": '"', "multiLine": "true"}
+        table.layout = Layout("csv", (path,), tuple(options.items()))
     return table
 
 
@@ -140,10 +151,7 @@ def read_lines(engine: DuckDB, path: Path, source: Source, wanted: Collection[st
     names = [folded(cell.strip('"')) for cell in re.split("[,;\t|]", lines[0])]
     if source.column or source.columns or (len(names) > 1 and ALL_USUAL.intersection(names)):
         return read_delimited(engine, path, source, wanted)
-    copy = engine.scratch()
-    with opened(path, source.encoding) as text, copy.open("w", encoding="utf-8", newline="") as file:
-        shutil.copyfileobj(text, file)
-    view = engine.view(grid.scan(engine, copy, 1, "\x1f", quote=""))
+    view = engine.view(grid.scan(engine, as_utf8(engine, path, source.encoding), 1, "\x1f", quote=""))
     last = _last_row(path, source.encoding, "\x1f")
     return Table(str(path), view, grid.text_columns(["1"]), first_row=[lines[0].strip()], last_row=last, bare=True)
 
@@ -163,6 +171,12 @@ def records(path: Path, encoding: str, delimiter: str, skip: int = 0) -> Iterato
                 f"{path}, line {start}: this row is malformed ({error}). Close its quotes, and double any "
                 "quote inside them."
             ) from None
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    if '"' not in line and delimiter != " ":
+        return line.split(delimiter)
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _scan(engine: DuckDB, path: Path, shape: Shape) -> str:
@@ -210,6 +224,6 @@ def _last_row(path: Path, encoding: str, delimiter: str) -> list[str]:
         file.seek(max(0, path.stat().st_size - 8192) // 4 * 4)
         lines = file.read().decode(encoding, "replace").splitlines()
     with suppress(csv.Error):
-        rows = (next(csv.reader([line], delimiter=delimiter), []) for line in reversed(lines))
+        rows = (_cells(line, delimiter) for line in reversed(lines))
         return next((row for row in rows if grid.filled(row)), [])
     return []

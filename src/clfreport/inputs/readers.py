@@ -2,7 +2,6 @@
 
 import glob
 import re
-import shutil
 from collections import Counter
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -15,7 +14,7 @@ from clfreport.engines.duck import DuckDB
 from clfreport.engines.table import Column, Layout, Table, folded
 from clfreport.errors import InputError, suggestion
 from clfreport.inputs import grid
-from clfreport.inputs.delimited import is_utf8, opened, read_delimited, read_lines
+from clfreport.inputs.delimited import as_utf8, is_utf8, opened, read_delimited, read_lines
 from clfreport.inputs.names import uncompressed
 from clfreport.inputs.workbook import read_workbook
 from clfreport.metrics.expression import Array
@@ -45,10 +44,7 @@ def read_json(engine: DuckDB, path: Path, source: Source, wanted: Collection[str
         start = text.read(4096).lstrip()
     with path.open("rb") as file:
         in_place = is_utf8(source.encoding) and file.read(1) in b"[{"
-    readable = path if in_place else engine.scratch()
-    if not in_place:
-        with opened(path, source.encoding) as text, readable.open("w", encoding="utf-8") as copy:
-            shutil.copyfileobj(text, copy)
+    readable = path if in_place else as_utf8(engine, path, source.encoding)
     form = "array" if start.startswith("[") else "auto"
     arguments = f"{grid.file_name(engine, readable)}, format = '{form}', hive_partitioning = false"
     sample = f"SELECT json FROM read_json_objects({arguments}) LIMIT 10000"

@@ -24,16 +24,6 @@ def shade(share: float) -> int:
     return max(1, min(SHADES, math.ceil(share * SHADES - 1e-9)))
 
 
-def counts_of(view: View, model: ModelResult) -> Counts:
-    """By truth and answer. None is an answer that is no class."""
-    names, matrix = [*view.results.classes, None], model.matrix
-    return {
-        (view.results.classes[t], names[p]): n
-        for t, p, n in zip(matrix.truth, matrix.predicted, matrix.count, strict=True)
-        if n
-    }
-
-
 def fitted(
     name: str,
     label: str,
@@ -102,7 +92,7 @@ def grid(
 
 def confusion(view: View, model: str, classes: Sequence[str]) -> Heatmap:
     """Right answers are shaded by their share of the row. Mistakes have a scale of their own."""
-    found, counts = view.results.models[model].per_class, counts_of(view, view.results.models[model])
+    found, counts = view.results.models[model].per_class, view.cells(view.results.models[model])
     shown = {*classes, None}
     across: dict[str | None, Amount] = {label: c.tp + c.fp for label, c in found.items()}
     across[None] = sum(n for (_, p), n in counts.items() if p is None)
@@ -133,7 +123,7 @@ def confusion(view: View, model: str, classes: Sequence[str]) -> Heatmap:
 
 def difference(view: View, one: str, other: str, most: int) -> Heatmap | None:
     """One model's matrix minus another's, for the classes on which they differ most."""
-    ours, theirs = (counts_of(view, view.results.models[model]) for model in (one, other))
+    ours, theirs = (view.cells(view.results.models[model]) for model in (one, other))
     gaps = {
         cell: gap
         for cell in ours | theirs
@@ -182,7 +172,7 @@ def overview(view: View, model: str) -> Overview:
     place: dict[str | None, int] = {label: i for i, label in enumerate(order)}
     cells = [
         (place[t], place[p], n / results.per_class[t].support)
-        for (t, p), n in counts_of(view, results).items()
+        for (t, p), n in view.cells(results).items()
         if p is not None
     ]
     label = f"Confusion matrix of {model}, all {len(order):,} classes"

@@ -32,6 +32,7 @@ class View:
         self.brief = self.options.audience == "executive"
         self.level = f"{results.confidence * 100:g}%"
         self.rows = "weight" if self.weighted else "rows"
+        self._mistakes: dict[int, list[tuple[Amount, str, str | None]]] = {}
         self._percent = self.options.numbers == "percentages"
 
     @cached_property
@@ -75,11 +76,20 @@ class View:
 
     def mistakes(self, model: ModelResult) -> list[tuple[Amount, str, str | None]]:
         """Count, truth and answer, commonest first. None is an answer that is no class."""
-        names, matrix = [*self.results.classes, None], model.matrix
-        wrong = sorted(
-            (-n, t, p) for t, p, n in zip(matrix.truth, matrix.predicted, matrix.count, strict=True) if t != p and n
-        )
-        return [(-n, self.results.classes[t], names[p]) for n, t, p in wrong]
+        if id(model) not in self._mistakes:
+            wrong = [(n, truth, answer) for (truth, answer), n in self.cells(model).items() if truth != answer]
+            self._mistakes[id(model)] = sorted(wrong, key=lambda mistake: -mistake[0])
+        return self._mistakes[id(model)]
+
+    def cells(self, model: ModelResult) -> dict[tuple[str, str | None], Amount]:
+        """A matrix by truth and answer."""
+        classes, matrix = self.results.classes, model.matrix
+        answers = [*classes, None]
+        return {
+            (classes[t], answers[p]): n
+            for t, p, n in zip(matrix.truth, matrix.predicted, matrix.count, strict=True)
+            if n
+        }
 
     def name(self, label: str) -> str:
         """A class or model as a table shows it."""

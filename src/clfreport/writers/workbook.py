@@ -111,7 +111,7 @@ class _Book:
 
     def matrix(self, view: View, name: str) -> None:
         model = view.results.models[name]
-        counts = heatmaps.counts_of(view, model)
+        counts = view.cells(model)
         if len(view.classes) > _GRID_CLASSES:
             cells = (
                 [truth, heatmaps.NO_CLASS if answer is None else answer, n] for (truth, answer), n in counts.items()

@@ -53,7 +53,7 @@ def _class(view: View, name: str, label: str) -> list[Block]:
     blocks: list[Block] = [Heading(f"The four counts of {called}"), Text(story)]
     if view.multilabel or len(view.classes) > _MATRIX_UP_TO:
         blocks.append(heatmaps.outcomes(view, name, label, f"worked-{label}"))
-    cells = heatmaps.counts_of(view, model)
+    cells = view.cells(model)
 
     def role(truth: str, answer: str | None) -> str:
         return ("TP" if answer == label else "FN") if truth == label else "FP" if answer == label else "TN"

@@ -4,8 +4,8 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta, Struct, field
 
-# In YAML a label may look like a number or a truth value; it is read as typed.
-Label = Annotated[str, Meta(extra_json_schema={"type": ["string", "number", "boolean"]})]
+Label = str
+"""Text that in YAML may look like a number or a truth value. It is read as typed."""
 Format = Literal["html", "pdf", "json", "md", "xlsx", "csv", "junit", "figures"]
 
 

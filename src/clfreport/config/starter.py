@@ -1,5 +1,6 @@
 """The commented config that `clfreport init` prints, and the JSON Schema for editors."""
 
+import json
 from typing import Any
 
 import msgspec
@@ -53,7 +54,7 @@ def starter(settings: dict[str, Any], spare: list[str]) -> str:
 
 
 def json_schema() -> dict[str, Any]:
-    schema = msgspec.json.schema(Config)
+    schema = json.loads(json.dumps(msgspec.json.schema(Config)), object_hook=_any_text)
     definitions = schema["$defs"]
     for definition in definitions.values():
         for field in definition["properties"].values():
@@ -62,3 +63,8 @@ def json_schema() -> dict[str, Any]:
     for kind in (Source, Model, Slice):
         definitions[kind.__name__] = {"anyOf": [{"type": ["string", "number"]}, definitions[kind.__name__]]}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
+
+
+def _any_text(node: dict[str, Any]) -> dict[str, Any]:
+    """An editor takes 010 or no for a number or a truth value, where we read text."""
+    return node | {"type": ["string", "number", "boolean"]} if node.get("type") == "string" else node

@@ -43,7 +43,7 @@ def _needs(head: Cell, cells: Sequence[Cell]) -> tuple[float, float]:
     title = 0.85 * _em(head.text)
     word = 0.85 * max(map(_em, [*head.text.split(), head.note]))
     if "words" in cells[0].style or "words" in head.style:
-        fewest = min(max(whole, word), 16 if "code" in cells[0].style else 12)
+        fewest = min(max(whole, word), 16 if "code" in cells[0].style else 15)
         return fewest + _PADDING + 0.6, max(min(whole, 40), min(title, 14), fewest) + _PADDING + 0.6
     fewest = max(whole, min(word, 8))
     return fewest + _PADDING, max(fewest, min(title, 9)) + _PADDING

@@ -38,12 +38,8 @@ class View:
     @cached_property
     def detailed(self) -> list[str]:
         """All of a few models; of many, the leaders and the baseline."""
-        most = 6 if len(self.results.classes) <= TABLE_CLASSES else 3
-        return (
-            self.order
-            if len(self.order) <= most
-            else [m for i, m in enumerate(self.order) if i < 3 or m == self.results.baseline]
-        )
+        few = len(self.order) <= 6
+        return [model for i, model in enumerate(self.order) if few or i < 3 or model == self.results.baseline]
 
     @cached_property
     def classes(self) -> list[str]:
@@ -98,7 +94,7 @@ class View:
     def called(self, label: str) -> str:
         """A class as a sentence names it."""
         name = shorten(self.results.class_names.get(label, label), 60)
-        return f"class {name}" if NUMBER.fullmatch(name) or len(name) == 1 else f"“{isolated(name)}”"
+        return f"class {name}" if NUMBER.fullmatch(name) else f"“{isolated(name)}”"
 
     def who(self, model: str) -> str:
         """A model's name. A long one keeps both ends, since runs often differ only at the last."""

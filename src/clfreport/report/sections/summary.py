@@ -75,7 +75,9 @@ def ranking(view: View, models: list[str]) -> Table:
     rows = []
     for model, estimate, bar in zip(models, estimates, bars, strict=True):
         place, tied = view.order.index(model), results.ranking[view.order.index(model)].tied_with_best
-        name = Cell(f"{place + 1}. " * several + view.who(model), "baseline" * (model == results.baseline), "words")
+        name = Cell(
+            f"{place + 1}.\u00a0" * several + view.who(model), "baseline" * (model == results.baseline), "words"
+        )
         cells = [name, view.cell(estimate, metric, style="strong"), bar, beside(results.models[model].metrics[second])]
         rows.append(Row([*cells, *([words(standing(view, model))] if several else [])], "" if tied else "behind"))
     foot = []

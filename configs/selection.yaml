@@ -1,0 +1,17 @@
+# yaml-language-server: $schema=schema.json
+# A start for choosing among models. Copy it, and point the paths at your own files.
+title: Model selection
+truth: {path: ../examples/tickets/gold.csv, column: label}
+id: ticket_id                       # rows are joined on it
+models:
+  candidate: {path: ../examples/tickets/predictions/transformer.csv, column: y_pred}
+  current: {path: ../examples/tickets/predictions/linear.csv, column: y_pred}
+baseline: current
+metric: macro_f1                    # what ranks the models
+slices: [channel]
+gates:
+  - {metric: macro_f1, max_drop: 0, versus: current, confident: true}   # surely no worse
+  - {metric: recall, class: fraud, min: 0.8}
+report:
+  formats: [html, pdf, md]
+  sign_off: [Model owner]

@@ -1,0 +1,100 @@
+"""Writes docs/config.md, docs/metrics.md and configs/schema.json from the code: python docs/make_reference.py"""
+
+import json
+from pathlib import Path
+
+import msgspec
+
+from clfreport.config import schema
+from clfreport.config.starter import json_schema
+from clfreport.metrics import catalog
+from clfreport.report.sections.closing import definition
+
+ROOT = Path(__file__).resolve().parent.parent
+MADE = "<!-- Written by docs/make_reference.py. Edit the code, not this page. -->"
+PLACES = {
+    "Top level": schema.Config,
+    "`truth`, and any source": schema.Source,
+    "An entry of `models`": schema.Model,
+    "A date range in `where`": schema.Period,
+    "An entry of `slices`": schema.Slice,
+    "An entry of `gates`": schema.Gate,
+    "An entry of `costs`": schema.Cost,
+    "`report`": schema.Report,
+    "`report.worked`": schema.Worked,
+}
+FAMILIES = {
+    "Per class": catalog.PER_CLASS,
+    "The whole matrix": catalog.OVERALL,
+    "Per class, with scores": catalog.RANKED,
+    "With scores": catalog.OF_SCORES,
+    "Ordered classes, costs and multilabel": catalog.OF_ROWS,
+}
+
+
+def table(head, rows):
+    return "\n".join("| " + " | ".join(row) + " |" for row in (head, ["---"] * len(head), *rows))
+
+
+def setting(field):
+    about = field.type
+    choices = [kind for kind in (about.type, *getattr(about.type, "types", ())) if hasattr(kind, "values")]
+    text = about.extra_json_schema["description"]
+    text += "".join(" One of " + ", ".join(f"`{value}`" for value in kind.values) + "." for kind in choices)
+    default = field.default if field.default_factory is msgspec.NODEFAULT else field.default_factory()
+    plain = isinstance(default, bool) or (default and isinstance(default, str | int | float | list))
+    shown = json.dumps(default).replace('"', "") if plain else ""
+    return f"`{field.encode_name}`", text, "needed" if field.required else shown and f"`{shown}`"
+
+
+def config_page():
+    parts = [
+        MADE,
+        "# Config reference",
+        "Paths are relative to the config file. Labels are read as typed, so `no` and `010` need no quotes. One value "
+        "may stand for a list of one. For completion in an editor, point it at `configs/schema.json`, which "
+        "`clfreport schema` prints too.",
+    ]
+    for title, kind in PLACES.items():
+        inherited = schema.Source.__struct_fields__ if kind is schema.Model else ()
+        fields = [field for field in msgspec.inspect.type_info(kind).fields if field.name not in inherited]
+        parts += [f"## {title}", kind.__doc__, table(["Setting", "Meaning", "Default"], map(setting, fields))]
+    return "\n\n".join(parts) + "\n"
+
+
+def metric(found):
+    direction = "higher" if found.higher_is_better else "lower"
+    title = found.title + (f" ({found.aliases})" if found.aliases else "")
+    return f"`{found.name}`", title, found.question, definition(found), direction
+
+
+def metrics_page():
+    averages = [(f"`{name}_`", f"Taken {how}.") for name, how in catalog.AVERAGES.items()]
+    parts = [
+        MADE,
+        "# Metrics",
+        "The names are the same in configs, results.json and exports. TP and FN are the rows of a class that a model "
+        "found and missed; FP and TN are the other rows that it put in the class and kept out. Σ adds over classes. "
+        "0/0 is undefined: `null` in JSON, a dash on the page, and 0 inside an average.",
+        "A prefix turns a per-class name into an average. `samples_` is for multilabel tasks. With no prefix, a "
+        "per-class name means the `positive` class. Any F-beta works by name, such as `f3` or `macro_f0.25`. With "
+        "`class_groups`, `coarse_` before a metric of counts gives it for the groups.",
+        table(["Prefix", "Meaning"], averages),
+    ]
+    for title, family in FAMILIES.items():
+        head = ["Name", "Metric", "What it asks", "Definition", "Better"]
+        parts += [f"## {title}", table(head, map(metric, family.values()))]
+    return "\n\n".join(parts) + "\n"
+
+
+def pages():
+    return {
+        "docs/config.md": config_page(),
+        "docs/metrics.md": metrics_page(),
+        "configs/schema.json": json.dumps(json_schema(), indent=1) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for name, text in pages().items():
+        (ROOT / name).write_text(text, encoding="utf-8")

@@ -140,6 +140,7 @@ def test_arrays_are_never_unpickled(folder):
 def test_decimal_commas_are_read_unless_in_doubt(folder):
     config = BESIDE + "weight: w"
     assert folder.run(config, {"p.csv": "y_true;y_pred;w\na;a;1,500\nb;a;0,5\n"}).value("accuracy") == 0.75
+    assert folder.run(config, {"p.csv": 'y_true,y_pred,w\na,a,"1,500.0"\nb,a,500\n'}).value("accuracy") == 0.75
     assert folder.run(config, {"p.csv": 'y_true,y_pred,w\na,a,"1,500"\nb,a,1\n'}).refused("'w'", "1 row")
 
 
@@ -197,6 +198,7 @@ def test_matrices_are_matched_by_label(folder, matrix):
         (",a,b\na,5,-1\nb,2,7\n", "whole counts"),
         (",a,b,Total\na,5,1,7\nb,2,7,9\n", "not the sum"),
         ("5,1\n2,7\n", "header: false"),
+        ("a,b,c\n7,8,9\n1,2,3\n3,2,1\n", "lack labels"),
         (",a,b\na,5\nb,2,7\n", "shorter"),
     ],
 )

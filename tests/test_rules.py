@@ -134,3 +134,8 @@ def test_a_copy_of_the_truth_under_a_usual_name_must_agree(folder):
 
 def test_a_totals_row_is_noticed_although_it_holds_a_class(folder):
     assert folder.run(BESIDE, {"p.csv": "id,y_true,y_pred\n1,0,0\n2,1,1\nTotal,1,1\n"}).refused("totals")
+
+
+def test_a_million_different_answers_are_refused():
+    with pytest.raises(clfreport.InputError, match="different answers"):
+        clfreport.evaluate(np.arange(1_100_000) % 2, np.arange(1_100_000))

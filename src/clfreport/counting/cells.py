@@ -68,8 +68,8 @@ def steady(sums: Array) -> Array:
 def _query(engine: Engine, aligned: Aligned, config: Config) -> list[Array]:
     slices = [f"s{i}" for i in range(len(config.slicings))]
     carried = ", ".join(["t", "n", *(["w", "w2"] if config.weight else []), *(["g"] if config.group else [])])
-    answers = [f"p{m}" for m in range(len(aligned.models))]
-    rows = engine.stack(aligned.relation, ", ".join([carried, *slices]), "m", "p", answers)
+    models = [f"p{m}" for m in range(len(aligned.models))]
+    rows = engine.stack(aligned.relation, ", ".join([carried, *slices]), "m", "p", models)
     rows = engine.stack(rows, f"{carried}, m, p", "s", "v", slices or ["''"])
     weights = f", {engine.SUM}(w) AS w, {engine.SUM}(w2) AS w2" if config.weight else ""
     # A group comes back as a number, never as its id.
@@ -81,7 +81,16 @@ def _query(engine: Engine, aligned: Aligned, config: Config) -> list[Array]:
     if len(columns[0]) == _FEW_CELLS:
         _check_few(columns, aligned, config)
         kept = engine.keep(query)
-        if engine.rows(f"SELECT COUNT(*) FROM {kept} x")[0][0] > limits.CELLS:
+        cells, answers = (
+            engine.rows(f"SELECT COUNT(*) FROM {rows} x")[0][0] for rows in (kept, f"(SELECT DISTINCT p FROM {kept} x)")
+        )
+        if answers > limits.ANSWERS and not config.multilabel:
+            raise InputError(
+                f"the predictions hold {answers:,} different answers, and the limit is {limits.ANSWERS:,}. They look "
+                "like ids, scores or free text. Name the right column.",
+                ("models",),
+            )
+        if cells > limits.CELLS:
             raise InputError(
                 f"models, slices, groups and labels form over {limits.CELLS:,} combinations, which is the limit. "
                 "Check that each column is the right one, or use fewer slices."

@@ -47,7 +47,7 @@ class Ranking:
         ties = f"{window[:-1]} RANGE BETWEEN CURRENT ROW AND CURRENT ROW)"
         sums = f"SUM(w * y) {window}", f"SUM(w * (1 - y)) {window}", f"SUM(w * y) {ties}", f"SUM(w * (1 - y)) {ties}"
         if not weighted:  # the same from counts and ranks, which is far quicker
-            true, true_tied, seen = f"SUM(y) {window}", f"SUM(y) {ties}", f"COUNT(*) {window}"
+            true, true_tied, seen = f"COUNT(NULLIF(y, 0)) {window}", f"COUNT(NULLIF(y, 0)) {ties}", f"COUNT(*) {window}"
             sums = true, f"{seen} - {true}", true_tied, f"{seen} - RANK() {window} + 1 - {true_tied}"
         names = ("tp", "fp", "tp_tied", "fp_tied")
         placed = ", ".join(f"CAST({sql} AS {engine.DOUBLE}) AS {name}" for sql, name in zip(sums, names, strict=True))

@@ -97,30 +97,24 @@ def row_scores(engine: Engine, scored: Scored, part: str, focus: int | None) -> 
         by_code = dict(zip(codes, values, strict=True))
         return chosen("t", [by_code.get(code, "NULL") for code in range(max(codes) + 1)])
 
-    inner = [f"{of_truth(ranks)} AS own", *([f"{of_truth(chances)} AS chance"] if chances else [])]
-    relation = f"(SELECT x.*, {', '.join(inner)} FROM {scored.relation} x)"
-    values: dict[str, str] = {}
     # Among equal scores the later class goes first, as in scikit-learn.
-    ahead = chained(
-        "+",
-        [
-            f"CASE WHEN {z} > own OR ({z} = own AND {c} > t) THEN 1 ELSE 0 END"
-            for c, z in zip(codes, ranks, strict=True)
-        ],
-    )
-    values |= {f"top_{k}_accuracy": f"CASE WHEN {ahead} < {k} THEN 1 ELSE 0 END" for k in (2, 5) if k < len(codes)}
+    ahead = [f"CAST({z} > own OR ({z} = own AND {code} > t) AS INTEGER)" for code, z in zip(codes, ranks, strict=True)]
+    steps = {"ahead": chained("+", ahead)}
+    values = {f"top_{k}_accuracy": f"CASE WHEN ahead < {k} THEN 1 ELSE 0 END" for k in (2, 5) if k < len(codes)}
     more = {}
     if chances:
-        values["log_loss"] = f"0 - LN(LEAST(GREATEST(chance, {engine.real(EPSILON)}), {engine.real(1 - EPSILON)}))"
-        best = " ".join(f"WHEN {q} THEN {code}" for code, q in zip(codes, chances, strict=True))
-        top = _extreme("GREATEST", chances)
-        more = {"top": top, "hit": f"CASE WHEN t = CASE {top} {best} END THEN 1 ELSE 0 END"}
-        gaps = {code: f"({q} - CASE WHEN t = {code} THEN 1 ELSE 0 END)" for code, q in zip(codes, chances, strict=True)}
         # The tiny term keeps a square from underflowing, which PostgreSQL takes for an error.
-        squares = [f"POWER(ABS({gap}) + 1e-100, 2)" for code, gap in gaps.items() if focus in (None, code)]
-        values["brier"] = chained("+", squares)
-        more["confidence"] = top if focus is None else chances[codes.index(focus)]
-        more["outcome"] = more["hit"] if focus is None else f"CASE WHEN t = {focus} THEN 1 ELSE 0 END"
+        squares = [f"POWER(ABS({q}) + 1e-100, 2)" for q in chances]
+        steps |= {"chance": of_truth(chances), "top": _extreme("GREATEST", chances), "squares": chained("+", squares)}
+        steps["hit"] = f"CAST(CAST(t AS {engine.TEXT}) = {engine.at_top(chances, list(map(str, codes)))} AS INTEGER)"
+        values["log_loss"] = f"0 - LN(LEAST(GREATEST(chance, {engine.real(EPSILON)}), {engine.real(1 - EPSILON)}))"
+        values["brier"] = "squares - 2 * chance + 1"
+        more = {"top": "top", "hit": "hit", "confidence": "top", "outcome": "hit"}
+        if focus is not None:
+            more |= {"confidence": chances[codes.index(focus)], "outcome": f"CAST(t = {focus} AS INTEGER)"}
+            values["brier"] = f"POWER(ABS({more['confidence']} - {more['outcome']}) + 1e-100, 2)"
+    relation = f"(SELECT x.*, {of_truth(ranks)} AS own FROM {scored.relation} x)"
+    relation = f"(SELECT x.*, {', '.join(f'{sql} AS {name}' for name, sql in steps.items())} FROM {relation} x)"
     selected = "".join(f", {sql} AS {name}" for name, sql in (values | more).items())
     return engine.keep(f"SELECT u, w, {part} AS v{selected} FROM {relation} x"), list(values)
 

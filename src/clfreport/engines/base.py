@@ -94,15 +94,17 @@ class Engine(ABC):
         if column.kind in ("float", "integer"):
             return f"CAST({column.sql} AS {self.DOUBLE})"
         text = self.text(column)
-        plain = self.trimmed(text)
         if column.decimal_comma:  # then 1.200 and 1.200,5 hold thousands
-            grouped = self.matching(plain, "^[+-]?[1-9][0-9]?[0-9]?([.][0-9][0-9][0-9])+(,[0-9]*)?$")
-            return self.parsed(
-                f"REPLACE(CASE WHEN {grouped} THEN REPLACE({plain}, '.', '') ELSE {plain} END, ',', '.')"
-            )
-        doubtful = self.matching(plain, "^[+-]?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9]$")
-        with_comma = self.parsed(f"REPLACE({plain}, ',', '.')")
-        return f"COALESCE({self.parsed(text)}, CASE WHEN NOT {doubtful} THEN {with_comma} END)"
+            grouped = self.matching(text, "^ *[+-]?[1-9][0-9]?[0-9]?([.][0-9][0-9][0-9])+(,[0-9]*)? *$")
+            return self.parsed(f"REPLACE(CASE WHEN {grouped} THEN REPLACE({text}, '.', '') ELSE {text} END, ',', '.')")
+        doubtful = self.matching(text, "^ *[+-]?[1-9][0-9]?[0-9]?,[0-9][0-9][0-9] *$")
+        with_comma = self.parsed(f"REPLACE({self.trimmed(text)}, ',', '.')")
+        grouped = self.matching(text, "^ *[+-]?[1-9][0-9]?[0-9]?(,[0-9][0-9][0-9])+(,[0-9][0-9][0-9]|[.][0-9]+) *$")
+        ungrouped = self.parsed(f"REPLACE({text}, ',', '')")
+        return (
+            f"COALESCE({self.parsed(text)}, CASE WHEN {grouped} THEN {ungrouped} WHEN NOT {doubtful} THEN "
+            f"{with_comma} END)"
+        )
 
     def stack(self, relation: str, carried: str, index: str, name: str, columns: Sequence[str]) -> str:
         """A row for each row and column: `carried`, the column's place as `index`, its value as `name`."""
@@ -113,6 +115,13 @@ class Engine(ABC):
             f"(SELECT {carried}, y.{index}, {chosen(f'y.{index}', columns)} AS {name} "
             f"FROM {relation} x CROSS JOIN {places} y)"
         )
+
+    def at_top(self, values: Sequence[str], options: Sequence[str]) -> str:
+        """The text among `options` in the place of the first largest value. Blank if there is none."""
+        cases = " ".join(
+            f"WHEN {value} THEN {self.literal(option)}" for value, option in zip(values, options, strict=True)
+        )
+        return f"CASE GREATEST({', '.join(values)}) {cases} ELSE '' END"
 
     def products(self, relation: str, columns: Sequence[str]) -> Array:
         """The sum over rows of the product of every two columns."""

@@ -95,6 +95,16 @@ class DuckDB(Engine):
     def matching(self, text: str, pattern: str) -> str:
         return f"REGEXP_MATCHES({text}, {self.literal(pattern)})"
 
+    def at_top(self, values: Sequence[str], options: Sequence[str]) -> str:
+        listed = ", ".join(values)  # a CASE would find the largest again for each option
+        return f"CONCAT(([{', '.join(map(self.literal, options))}])[LIST_POSITION([{listed}], GREATEST({listed}))])"
+
+    def stack(self, relation: str, carried: str, index: str, name: str, columns: Sequence[str]) -> str:
+        if len(columns) < 64:
+            return super().stack(relation, carried, index, name, columns)
+        places, values = f"UNNEST(RANGE({len(columns)}))::INTEGER", f"UNNEST([{', '.join(columns)}])"
+        return f"(SELECT {carried}, {places} AS {index}, {values} AS {name} FROM {relation} x)"
+
     def products(self, relation: str, columns: Sequence[str]) -> Array:
         if len(columns) <= 16:
             return super().products(relation, columns)

@@ -94,11 +94,7 @@ def score_answer(engine: Engine, scores: Scores, values: Sequence[str], config: 
         flags = [f"CASE WHEN {value} >= {engine.real(cut)} THEN '1' ELSE '0' END" for value in values]
         return Answer(_joined(flags), _split_flags(scores.labels, ""))
     if len(values) > 1 and scores.threshold is None:
-        top = f"GREATEST({', '.join(values)})"
-        cases = (
-            f"WHEN {value} THEN {engine.literal(label)}" for value, label in zip(values, scores.labels, strict=True)
-        )
-        return Answer(f"CASE {top} {' '.join(cases)} ELSE '' END")
+        return Answer(engine.at_top(values, scores.labels))
     at = 0
     if len(values) > 1:
         places = [i for i, label in enumerate(scores.labels) if loose(label) == loose(config.positive or "1")]

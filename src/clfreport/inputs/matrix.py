@@ -113,8 +113,10 @@ def _framed(rows: list[list[str]], padded: list[list[str]], at: int, side: int, 
         and loose(header[0]) in {loose(r[0]) for r in body}
     ):
         header = ["", *header]  # R leaves the corner out
-    elif body and NUMBER.fullmatch(header[side]) and len(body) + 1 >= len(header) - side:
-        raise InputError(f"{name} seems to have no labels. Add them, or set `header: false`.", key)
+    elif body and NUMBER.fullmatch(header[side]):
+        raise InputError(
+            f"{name} seems to lack labels along the top or down the side. Add them, or set `header: false`.", key
+        )
     used = [i for i in range(side + 1, len(padded[at])) if header[i] or any(row[i] for row in body)]
     if not body or not used:
         raise InputError(f"{name} holds no matrix. Expected labels along the top and down the side.", key)

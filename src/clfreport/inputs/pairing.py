@@ -193,10 +193,12 @@ def _number_rows(engine: Engine, feed: Feed) -> tuple[Span, Span]:
     """Keeps a feed's rows in order. Returns its length before and after its filter."""
     if feed.truth:
         feed.take(feed.truth)
-    lone = len(feed.table.columns) == 1 or not feed.table.first_row  # else a blank row is only an empty line
-    filled = _filled(engine, feed.table.columns)
     kept = f"CASE WHEN {feed.condition or 'true'} THEN 1 ELSE 0 END AS kept"
-    select = feed.select(kept, f"{filled if lone else 'true'} AS filled", where=[] if lone else [filled])
+    columns = feed.table.columns
+    if len(columns) == 1:  # a blank line keeps its place
+        select = feed.select(kept, f"{_filled(engine, columns)} AS filled", where=[])
+    else:  # an empty row of text is no row, but an empty record is
+        select = feed.select(kept, "true AS filled", where=[_filled(engine, columns)] if feed.table.first_row else [])
     feed.relation = engine.keep(select, numbered=True)
     counts = "COALESCE(MAX(CASE WHEN filled THEN r + 1 END), 0), COUNT(*), COALESCE(SUM(kept), 0)"
     feed.rows, most, passing = engine.rows(f"SELECT {counts} FROM {feed.relation} x")[0]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from clfreport import pipeline, writers
+from clfreport.audit.digests import Digests
 from clfreport.config import convert
 from clfreport.config.places import Places
 from clfreport.config.schema import Config, Report
@@ -113,10 +114,11 @@ def from_settings(
     frame: Any = None,
     where: Callable[[Key], str] | None = None,
     progress: Progress = quiet,
+    digests: Digests | None = None,
 ) -> Results:
     """`where` tells the place in a file of a setting at fault."""
     try:
-        outcome = pipeline.evaluate(convert.settings(settings, Config), places, frame, progress)
+        outcome = pipeline.evaluate(convert.settings(settings, Config), places, frame, progress, digests)
     except InputError as error:
         setting = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.key).removeprefix(".")
         lead = [where(error.key)] if where else []

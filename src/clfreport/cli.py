@@ -7,6 +7,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -80,8 +81,9 @@ def launch() -> NoReturn:
     status = main()
     if "pyspark" in sys.modules:
         sys.exit(status)
-    sys.stdout.flush()
-    sys.stderr.flush()
+    with suppress(BrokenPipeError):
+        sys.stderr.flush()
+        sys.stdout.flush()
     os._exit(status)
 
 
@@ -89,6 +91,12 @@ def _execute(options: argparse.Namespace) -> int:
     if options.command in ("schema", "init"):
         sys.stdout.buffer.write(f"{_text(options)}\n".encode())
         return 0
+    from clfreport.audit.digests import Digests
+
+    digests = Digests()  # the second core has nothing else to do while the rest loads
+    for path in filter(Path.is_file, map(Path, getattr(options, "files", ()))):
+        digests.start(path)
+
     from clfreport import api, progress
     from clfreport.config import convert
     from clfreport.config.places import Places
@@ -104,7 +112,7 @@ def _execute(options: argparse.Namespace) -> int:
         if options.command == "run":
             results = api.run(options.config, places.day, show)
         elif options.command == "report":
-            results = api.from_settings(_discover(options).settings, places, progress=show)
+            results = api.from_settings(_discover(options).settings, places, progress=show, digests=digests)
         else:
             results = api.load(options.results).restyled(options.audience, options.templates, options.date)
         show("Writing the reports")

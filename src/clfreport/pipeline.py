@@ -1,27 +1,27 @@
 """The one way through: config, sources, aligned table, counts, figures, audit."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from clfreport.analysis.comparison import rank
 from clfreport.analysis.models import analyse, require
 from clfreport.analysis.plan import make_plan, metric_names, rules
-from clfreport.audit.provenance import Digests, provenance
+from clfreport.audit.digests import Digests
+from clfreport.audit.provenance import inputs, provenance
 from clfreport.config import checks
-from clfreport.config.places import Places, masked
+from clfreport.config.places import Places
 from clfreport.config.schema import Config
 from clfreport.counting.cells import count
 from clfreport.counting.coding import Coded
 from clfreport.counting.rows import Rows
-from clfreport.inputs.alignment import Aligned, align
-from clfreport.inputs.matrix import Given, read_matrix
+from clfreport.inputs.alignment import align
+from clfreport.inputs.matrix import read_matrix
 from clfreport.inputs.models import expanded
 from clfreport.inputs.sources import Sources
 from clfreport.progress import Progress, quiet
 from clfreport.report.assets import load_assets
 from clfreport.report.outline import check_report
-from clfreport.results import SCHEMA_VERSION, Evaluation, Input
+from clfreport.results import SCHEMA_VERSION, Evaluation
 
 
 class Outcome(NamedTuple):
@@ -31,12 +31,15 @@ class Outcome(NamedTuple):
     misclassified: list[tuple[str, str, str, str]] | None
 
 
-def evaluate(written: Config, places: Places, frame: Any = None, progress: Progress = quiet) -> Outcome:
+def evaluate(
+    written: Config, places: Places, frame: Any = None, progress: Progress = quiet, started: Digests | None = None
+) -> Outcome:
+    """`frame` is data from Python. `started` may already be hashing some of the files."""
     checks.check(written, in_memory=frame is not None)
     metric_names(written)
     assets = load_assets(written.report, places)
     progress("Reading the data")
-    with Digests() as digests, Sources(written, places, frame, digests.start) as sources:
+    with started or Digests() as digests, Sources(written, places, frame, digests.start) as sources:
         config = sources.config = expanded(sources)
         checks.check_models(config)
         matrices = [read_matrix(sources, config, name) for name, m in config.models.items() if m.matrix is not None]
@@ -81,43 +84,12 @@ def evaluate(written: Config, places: Places, frame: Any = None, progress: Progr
             results.notices.append(
                 f"`class_names` has names for labels that are no class here: {', '.join(unused[:8])}."
             )
-        results.provenance = provenance(written, _inputs(sources, digests, aligned, matrices, results), results)
+        results.provenance = provenance(written, inputs(sources, digests, aligned, matrices, results.data), results)
         misclassified = rows.misclassified() if rows and config.report.misclassified else None
     check_report(results)
     if config.gates or config.history:
         _audit(config, places, results)
     return Outcome(results, list(digests.files), misclassified)
-
-
-def _inputs(
-    sources: Sources, digests: Digests, aligned: Aligned | None, matrices: Sequence[Given], results: Evaluation
-) -> list[Input]:
-    """Each input with its rows. Also notes in `results` what the truth's filter left out."""
-    inputs, places, data = [], sources.places, results.data
-    for place, table in sources.tables.items():
-        feed = next((feed for feed in aligned.feeds if feed.table is table), None) if aligned else None
-        if not feed or not aligned:
-            continue
-        rows = data.read if feed is aligned.feeds[0] else feed.rows
-        if feed.condition:
-            rows = sources.engine.rows(f"SELECT COUNT(*) FROM {table.relation} x")[0][0]
-        if feed is aligned.feeds[0]:
-            data.paired_by, data.filtered, data.read = aligned.paired_by, rows - data.read, rows
-        source = sources.origins[place]
-        if source.path and place in sources.files:
-            inputs += digests.inputs(source.path, sources.files[place], rows, places)
-        else:
-            name = masked(places.dated(source.path)) if source.path else table.name
-            inputs.append(Input(name=name, rows=rows, query=source.query and places.dated(source.query)))
-    written = [model.matrix for model in sources.config.models.values() if model.matrix is not None]
-    for given, matrix in zip(matrices, written, strict=True):
-        rows = sum(cell[2] for cell in given.cells)
-        inputs += (
-            digests.inputs(str(matrix), [given.path], rows, places)
-            if given.path
-            else [Input(name=given.name, rows=rows)]
-        )
-    return inputs
 
 
 def _audit(config: Config, places: Places, results: Evaluation) -> None:

@@ -113,13 +113,8 @@ def require(metrics: Metrics, name: str, model: str, key: Key) -> None:
     elif base == "hamming_loss" or found.average == "samples":
         need = "`task: multilabel`"
     else:
-        need = (
-            "`costs`"
-            if base == "expected_cost"
-            else "`ordered: true`"
-            if base in catalog.OF_ROWS
-            else "one label a row"
-        )
+        needs = dict.fromkeys(catalog.OF_ROWS, "`ordered: true`") | {"expected_cost": "`costs`"}
+        need = needs.get(base, "one label a row")
     raise InputError(f"{model} has no {name}, which needs {need}.", key)
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,36 +12,14 @@ import duckdb
 import msgspec
 import numpy as np
 
+from clfreport.audit.digests import Digests
 from clfreport.config.places import Places, masked
 from clfreport.config.schema import Config
-from clfreport.results import Evaluation, Input, Provenance
+from clfreport.inputs.alignment import Aligned
+from clfreport.inputs.matrix import Given
+from clfreport.inputs.sources import Sources
+from clfreport.results import Data, Evaluation, Input, Provenance
 from clfreport.version import __version__
-
-
-class Digests(ThreadPoolExecutor):
-    """Hashes files in the background, while they are being read."""
-
-    def __init__(self) -> None:
-        super().__init__(1)
-        self.files: dict[Path, Future[str]] = {}
-
-    def start(self, path: Path) -> None:
-        if path not in self.files:
-            self.files[path] = self.submit(_sha256, path)
-
-    def inputs(self, written: str, paths: list[Path], rows: int, places: Places) -> list[Input]:
-        """One entry for a file; for several parts, one for the whole and one for each."""
-        name = places.dated(written)
-        if paths == [places.path(written)]:
-            return [Input(name=name, rows=rows, sha256=self.files[paths[0]].result())]
-        top = os.path.commonpath([path.absolute().parent for path in paths])
-        parts = [
-            Input(name=path.absolute().relative_to(top).as_posix(), sha256=self.files[path].result()) for path in paths
-        ]
-        return [Input(name=name, rows=rows, sha256=_of_text("".join(part.sha256 or "" for part in parts))), *parts]
-
-    def __exit__(self, *_: object) -> None:
-        self.shutdown(wait=False, cancel_futures=True)
 
 
 def provenance(config: Config, inputs: list[Input], results: Evaluation) -> Provenance:
@@ -82,12 +60,46 @@ def _without_secrets(settings: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _sha256(path: Path) -> str:
-    digest, block = hashlib.sha256(), bytearray(1 << 22)  # large blocks: each one has to win the GIL back
-    with path.open("rb", buffering=0) as file:
-        while size := file.readinto(block):
-            digest.update(memoryview(block)[:size])
-    return digest.hexdigest()
+def inputs(
+    sources: Sources, digests: Digests, aligned: Aligned | None, matrices: Sequence[Given], data: Data
+) -> list[Input]:
+    """Each input with its rows. Also notes in `data` how the truth was paired, and what its filter left out."""
+    found, places = [], sources.places
+    feeds = {feed.table.relation: feed for feed in reversed(aligned.feeds)} if aligned else {}
+    for place, table in sources.tables.items():
+        if not aligned or not (feed := feeds.get(table.relation)):
+            continue
+        rows = data.read if feed is aligned.feeds[0] else feed.rows
+        if feed.condition:
+            rows = sources.engine.rows(f"SELECT COUNT(*) FROM {table.relation} x")[0][0]
+        if feed is aligned.feeds[0]:
+            data.paired_by, data.filtered, data.read = aligned.paired_by, rows - data.read, rows
+        source = sources.origins[place]
+        if source.path and place in sources.files:
+            found += _files(source.path, sources.files[place], rows, places, digests)
+        else:
+            name = masked(places.dated(source.path)) if source.path else table.name
+            found.append(Input(name=name, rows=rows, query=source.query and places.dated(source.query)))
+    written = [model.matrix for model in sources.config.models.values() if model.matrix is not None]
+    for given, matrix in zip(matrices, written, strict=True):
+        rows = sum(cell[2] for cell in given.cells)
+        if given.path:
+            found += _files(str(matrix), [given.path], rows, places, digests)
+        else:
+            found.append(Input(name=given.name, rows=rows))
+    return found
+
+
+def _files(written: str, paths: list[Path], rows: int, places: Places, digests: Digests) -> list[Input]:
+    """One entry for a file; for several parts, one for the whole and one for each."""
+    name, hashes = places.dated(written), [digests.files[path].result() for path in paths]
+    if paths == [places.path(written)]:
+        return [Input(name=name, rows=rows, sha256=hashes[0])]
+    top = os.path.commonpath([path.absolute().parent for path in paths])
+    parts = [
+        Input(name=path.absolute().relative_to(top).as_posix(), sha256=h) for path, h in zip(paths, hashes, strict=True)
+    ]
+    return [Input(name=name, rows=rows, sha256=_of_text("".join(hashes))), *parts]
 
 
 def _of_text(text: str) -> str:

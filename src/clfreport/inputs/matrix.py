@@ -54,10 +54,7 @@ def read_matrix(sources: Sources, config: Config, model_name: str) -> Given:
     for labels, side in ((down, "row"), (across, "column")):
         if "" in labels or len(set(labels)) < len(labels):
             raise InputError(f"each {side} of {name} needs a label of its own, but they are {quoted(labels)}.", key)
-    if (
-        not {loose(label) for label in down} & {loose(config.relabel.get(label, label)) for label in across}
-        and not config.relabel
-    ):
+    if not config.relabel and set(map(loose, down)).isdisjoint(map(loose, across)):
         raise InputError(
             f"the rows of {name} are {quoted(down, 6)} and its columns {quoted(across, 6)}. Label both with the "
             "same classes, or set `header: false` if it has no labels.",
@@ -97,9 +94,7 @@ def _labelled(rows: list[list[str]], name: str, key: Key) -> _Grid:
     for at, header in enumerate(padded[: grid.HEADER_ROWS]):
         for side in range(min(3, width - 1)):
             below = {loose(row[side]) for row in padded[at + 1 :]} - {""}
-            if len(below & {loose(cell) for cell in header[side + 1 :]}) * 2 >= max(len(below), 1) and (
-                any(row[side] for row in padded[at + 1 :])
-            ):
+            if below and 2 * len(below.intersection(map(loose, header[side + 1 :]))) >= len(below):
                 return _framed(rows, padded, at, side, name, key)
     return _framed(rows, padded, 0, 0, name, key)
 

@@ -23,7 +23,7 @@ def read_sheet(path: Path, name: str | None, wanted: Collection[str] = ()) -> Sh
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        with CalamineWorkbook.from_path(path) as book:
+        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
             if name is not None:
                 names = [_named(path, name, book.sheet_names)]

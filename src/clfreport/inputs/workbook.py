@@ -23,13 +23,13 @@ def read_sheet(path: Path, name: str | None, wanted: Collection[str] = ()) -> Sh
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        with CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(path) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
             if name is not None:
                 names = [_named(path, name, book.sheet_names)]
             best, found = None, (-1, False)
             for candidate in names:
-                sheet = book.get_sheet_by_name(candidate)
+                sheet = book.get_sheet_by_name(candidate, load_merged_cells=False)
                 top = [list(map(grid.cell_text, row)) for row in sheet.to_python(nrows=grid.HEADER_ROWS)]
                 mark = (grid.find_header(top, wanted)[1], len(top) > 1 and len(top[0]) > 1)
                 if top and mark > found:

@@ -51,7 +51,7 @@ FORMS = {
     "pipes.txt": text("|", quoting=csv.QUOTE_ALL),
     "title.csv": text(before='Export of "March\nby the team, today\n\n'),
     "hint.csv": text(";", before="sep=;\n"),
-    "ends.csv": text(ending=",\r\n", after="  \n\n"),
+    "ends.csv": lambda frame, path: text(ending="\r\n", after="  \n\n")(frame.assign(**{"": ""}), path),
     "utf16.csv": text("\t", encoding="utf-16"),
     "run [1] it's.csv": lambda frame, path: frame.rename(columns=str.upper).to_csv(path),
     "rows.parquet": lambda frame, path: frame.astype("category").to_parquet(path),
@@ -80,6 +80,7 @@ def test_every_format_and_dialect_gives_the_same_results(name, rows):
     [
         TEN.replace("\n", "\r\n", 4),
         TEN.replace("\n", "\r"),
+        TEN.replace("\n", ",\n").replace(",\n", "\n", 1),
         TEN.replace(",", " , "),
         TEN.replace("y_true,y_pred", "# Y True,y-pred,"),
         '"y_true" "y_pred"\n' + "".join(f'"{i}" "{r[0]}" "{r[2]}"\n' for i, r in enumerate(TEN.split()[1:], 1)),

@@ -186,3 +186,9 @@ def test_ids_of_wrong_rows_only_on_request(folder, ids, expected):
 
 def test_a_notebook_shows_the_report():
     assert "Confusion matrix of model" in clfreport.evaluate(*sample(6))._repr_html_()
+
+
+def test_the_signature_vouches_only_for_data_that_was_hashed(folder):
+    folder.run(BESIDE, {"p.csv": TEN}, formats="html")
+    assert "had the same data" in Path("report/report.html").read_text()
+    assert "had the same data" not in page(clfreport.evaluate(*sample(7)), paper=False)

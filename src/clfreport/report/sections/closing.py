@@ -90,6 +90,11 @@ def provenance(view: View) -> list[Block]:
     more = [note(f"The HTML report and results.json list {len(trail.inputs) - len(shown):,} more.")] * (
         len(shown) < len(trail.inputs)
     )
+    claim = "Two runs with the same signature had the same data and settings."
+    if not all(one.sha256 for one in trail.inputs):
+        claim = (
+            "The signature covers the settings and the row counts, but not the content of an input without a SHA-256."
+        )
     facts = {
         name: shorten(_flat(value), 600) for name, value in trail.settings.items() if name not in ("title", "report")
     }
@@ -105,9 +110,7 @@ def provenance(view: View) -> list[Block]:
             "Settings",
             style="dense facts",
         ),
-        note(
-            "Two runs with the same signature had the same data and settings. results.json holds the settings in full."
-        ),
+        note(f"{claim} results.json holds the settings in full."),
     ]
 
 

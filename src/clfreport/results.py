@@ -36,6 +36,11 @@ class ClassResult(Struct):
     tn: Amount
     metrics: Metrics
 
+    @property
+    def total(self) -> Amount:
+        """All rows, of this class or not."""
+        return self.tp + self.fp + self.fn + self.tn
+
 
 class Matrix(Struct):
     """Sparse. Rows are true classes; the column after the last class holds answers that are no class."""

@@ -82,8 +82,7 @@ class Figures:
     def _per_class(self, spread: Spread, span: slice) -> list[dict[str, ClassResult]]:
         plan, kept = self.plan, list(self.kept_classes)
         metrics = self.of_classes({base.name: spread.of_classes(base) for base in plan.bases}, span)
-        counts = spread.cells.counts[:, :, kept]
-        counts = np.stack([counts[IS_TP] + counts[IS_FN], *counts], -1)
+        counts = np.stack([spread.cells.support, *spread.cells.counts], -1)[:, kept]
         return [
             {
                 plan.classes[k]: ClassResult(support, tp, fp, fn, tn, next(metrics))

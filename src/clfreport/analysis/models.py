@@ -13,7 +13,7 @@ from clfreport.counting.coding import Coded
 from clfreport.counting.rows import Rows
 from clfreport.errors import InputError, Key
 from clfreport.metrics import catalog
-from clfreport.metrics.cells import IS_FN, IS_FP, IS_TP
+from clfreport.metrics.cells import IS_FP
 from clfreport.progress import Progress
 from clfreport.results import Comparison, Metrics, ModelResult, ScoreDetail
 from clfreport.statistics.intervals import Measured
@@ -59,8 +59,7 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
     for m, name in enumerate(coded.names):
         board, cells = whole.boards[m], coded.cells.select(m, m + 1)
         require(board.metrics, metric, name, ("metric",))
-        counts = cells.counts[:, 0]
-        unusual = plan.listed is not None or (counts[IS_FP] > 0)[counts[IS_TP] + counts[IS_FN] == 0].any()
+        unusual = plan.listed is not None or cells.counts[IS_FP][cells.support == 0].any()
         models[name] = ModelResult(
             n=board.n,
             metrics=board.metrics,

@@ -12,7 +12,6 @@ from clfreport.counting.ranks import Ranking
 from clfreport.counting.rows import Rows
 from clfreport.counting.scores import FINE, Scored
 from clfreport.metrics import catalog
-from clfreport.metrics.cells import IS_FN, IS_TP
 from clfreport.metrics.expression import Array
 from clfreport.results import Band, Curve, Cutoff, ScoreDetail
 from clfreport.statistics.intervals import Measured
@@ -85,8 +84,7 @@ class ScorePass:
         }
 
     def _averages(self, ranking: Ranking, per_class: dict[str, Measured], covered: Array) -> None:
-        counts = self.cells.counts[:, :, : self.cells.classes]
-        weights = {"macro": covered.astype(float), "weighted": covered * (counts[IS_TP] + counts[IS_FN])}
+        weights = {"macro": covered.astype(float), "weighted": covered * self.cells.support[:, : self.cells.classes]}
         shares = {name: ratio(weight, weight.sum(1, keepdims=True)) for name, weight in weights.items()}
         variances = ranking.average_variances(ranking.auc_influence(**shares), list(shares)) * self.few_groups
         for name, measured in per_class.items():

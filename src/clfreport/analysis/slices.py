@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from clfreport.analysis.boards import Figures
-from clfreport.metrics.cells import IS_FN, IS_TP
 from clfreport.results import SIGNIFICANCE, SliceResult
 from clfreport.statistics.distributions import fisher_below, holm
 
@@ -45,7 +44,7 @@ def _against_rest(figures: Figures, parts: range, metric: str) -> list[float]:
     cells = figures.cells.select(parts.start, parts.stop)
     weights = cells.by_part(cells.weight)
     if metric == "recall":
-        weights = cells.counts[[IS_TP, IS_FN], :, figures.plan.positive or 0].sum(0)
+        weights = cells.support[:, figures.plan.positive or 0]
     values, sizes = (
         figures.measured[metric].value[parts.start : parts.stop],
         figures.sizes[metric][parts.start : parts.stop],

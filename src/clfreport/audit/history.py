@@ -87,7 +87,7 @@ def _follow_slices(past: Past, records: list[Record], results: Evaluation) -> No
 
 
 def _shares(board: Board) -> dict[str, float]:
-    return {label: round(c.support / (c.tp + c.fp + c.fn + c.tn), 9) for label, c in board.per_class.items()}
+    return {label: round(c.support / c.total, 9) for label, c in board.per_class.items()}
 
 
 def _shift(one: float, one_rows: int, other: float, other_rows: int) -> float:

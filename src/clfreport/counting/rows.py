@@ -11,7 +11,6 @@ from clfreport.errors import InputError
 from clfreport.inputs.alignment import Aligned
 from clfreport.inputs.answers import Answer
 from clfreport.inputs.labels import ABSENT
-from clfreport.metrics.cells import IS_FN, IS_TP
 from clfreport.metrics.expression import Array
 from clfreport.text import plural
 
@@ -36,7 +35,7 @@ class Rows:
                 f"{plural(count, 'row')}. Give each row a weight of 0 or more.",
                 ("weight",),
             )
-        if config.weight and not self.coded.cells.counts[[IS_TP, IS_FN]].any():
+        if config.weight and not self.coded.cells.support.any():
             raise InputError(f"every row with a true label has the weight 0 in '{config.weight}'.", ("weight",))
         if config.group and (count := self._total("CASE WHEN x.g = '' THEN x.n ELSE 0 END")):
             raise InputError(f"'{config.group}' is blank in {plural(count, 'row')}. Give each row a group.", ("group",))

@@ -186,7 +186,7 @@ def _classes(rows: Rows, given: Scores, key: tuple[str, ...]) -> list[int]:
     codes = [size + k if code is None else code for k, code in enumerate(found)]
     if len(set(codes)) < len(codes):
         raise InputError("two score columns stand for the same class. Add them up first.", key)
-    present = np.flatnonzero((rows.coded.cells.counts[[0, 2], 0, :size]).sum(0))
+    present = np.flatnonzero(rows.coded.cells.support[0, :size])
     if lacking := [book.classes[code] for code in present if code not in codes]:
         raise InputError(
             f"there is no score for {quoted(lacking)}; the scores are for {quoted(given.labels)}. Map each class "

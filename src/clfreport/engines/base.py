@@ -154,3 +154,8 @@ def chained(operator: str, terms: Sequence[str]) -> str:
 
 def objects(values: Sequence[str]) -> Array:
     return np.array(values, object)
+
+
+def enclosed(query: str) -> str:
+    """A user's query as a relation. It may end in a semicolon or a comment."""
+    return "(\n" + query.rstrip("; \n") + "\n)"

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import quote
 
 from clfreport.config.places import Places, masked, variables
-from clfreport.engines.base import Engine
+from clfreport.engines.base import Engine, enclosed
 from clfreport.engines.table import Column, Kind, Table
 from clfreport.errors import ClfreportError, InputError
 from clfreport.metrics.expression import Array
@@ -47,7 +47,7 @@ class Database(Engine):
 
     def open(self, table: str | None, query: str | None) -> Table:
         name = f"{table or 'the query'} in {self.shown}"
-        relation = f"(\n{query.rstrip('; ' + chr(10))}\n)" if query else self._table(table or "")
+        relation = enclosed(query) if query else self._table(table or "")
         try:
             with self._cursor(f"SELECT * FROM {relation} x WHERE 1 = 0") as cursor:
                 columns = [Column(clean(d[0]), self.name(d[0]), self._kind(d[1])) for d in cursor.description]

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 from msgspec.structs import replace
 
-from clfreport.engines.base import SPACES, Engine
+from clfreport.engines.base import SPACES, Engine, enclosed
 from clfreport.engines.duck import DuckDB
 from clfreport.engines.table import Column, Kind, Table
 from clfreport.errors import ClfreportError, InputError
@@ -52,7 +52,8 @@ class Spark(Engine):
         self._before = {name: self.session.conf.get(name) for name in _SETTINGS}
         for name, value in _SETTINGS.items():
             self.session.conf.set(name, value)
-        self._views: dict[str, DataFrame | None] = {}
+        self._views: dict[str, bool] = {}
+        """Each view that we made, and whether we cached it."""
         self._run = secrets.token_hex(4)
 
     def table(self, name: str, frame: DataFrame) -> Table:
@@ -66,8 +67,7 @@ class Spark(Engine):
         """A table of the catalogue, or a SELECT over it."""
         with self._failures():
             if query:
-                select = f"SELECT * FROM (\n{query.rstrip('; ' + chr(10))}\n) x"
-                return self.table("the query", self.session.sql(select))
+                return self.table("the query", self.session.sql(f"SELECT * FROM {enclosed(query)} x"))
             return self.table(table or "", self.session.table(".".join(map(self.name, (table or "").split(".")))))
 
     def remote(self, url: str, shown: str) -> Table:
@@ -113,8 +113,7 @@ class Spark(Engine):
             return self._view(self.session.sql(sql).persist(StorageLevel.MEMORY_AND_DISK), cached=True)
 
     def drop(self, relation: str) -> None:
-        cached = self._views.pop(relation)
-        if cached is None:  # dropping a view uncaches its plan, which may be the user's own frame
+        if not self._views.pop(relation):  # dropping a view uncaches its plan, which may be the user's own frame
             self.session.range(0).createOrReplaceTempView(relation)
         self.session.catalog.dropTempView(relation)
 
@@ -150,8 +149,8 @@ class Spark(Engine):
 
     def _view(self, frame: DataFrame, cached: bool = False) -> str:
         name = self.new_name()
-        frame.select("*").createTempView(name) if not cached else frame.createTempView(name)
-        self._views[name] = frame if cached else None
+        (frame if cached else frame.select("*")).createTempView(name)
+        self._views[name] = cached
         return name
 
     @contextmanager

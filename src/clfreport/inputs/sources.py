@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,14 +44,6 @@ class Sources(ExitStack):
         self.files: dict[Place, list[Path]] = {}
         self._databases: dict[str, Database] = {}
         self._spark: Spark | None = None
-        self._engine: Engine | None = None
-
-    @property
-    def engine(self) -> Engine:
-        """Spark if it is asked for, a database that holds every source, else DuckDB."""
-        if self._engine is None:
-            self._engine = self._choose()
-        return self._engine
 
     def place(self, source: Source) -> Place:
         """What makes two sources one table."""
@@ -83,7 +76,9 @@ class Sources(ExitStack):
         truth = self.config.truth
         return source if source.located or not truth else replace(truth, sheet=source.sheet or truth.sheet)
 
-    def _choose(self) -> Engine:
+    @cached_property
+    def engine(self) -> Engine:
+        """Spark if it is asked for, a database that holds every source, else DuckDB."""
         config = self.config
         in_spark = type(self._frame).__module__.startswith("pyspark")
         if config.engine == "spark" or in_spark:

@@ -117,6 +117,11 @@ class Cells(Struct, dict=True):
         return self.tally(self.weight)
 
     @cached_property
+    def support(self) -> Array:
+        """The weight of each class's true rows: parts by classes."""
+        return self.counts[IS_TP] + self.counts[IS_FN]
+
+    @cached_property
     def squares(self) -> Array:
         return self.tally(self.square)
 

@@ -29,7 +29,7 @@ class Spread:
         self.cells = cells
         counts, squares = cells.counts, cells.squares
         self.rows, self.total = cells.by_part(cells.rows), cells.by_part(cells.weight)
-        self.support = counts[IS_TP] + counts[IS_FN]
+        self.support = cells.support
         # Typical row weights: of all rows, of each class's own rows and of the others.
         self.typical = ratio(cells.by_part(cells.square), self.total)[:, None]
         own = ratio(squares[IS_TP] + squares[IS_FN], self.support)

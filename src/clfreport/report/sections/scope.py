@@ -34,7 +34,7 @@ def build(view: View) -> list[Block]:
 
 def _mix(view: View) -> str:
     found = view.best.per_class
-    total = next(c.tp + c.fp + c.fn + c.tn for c in found.values())
+    total = next(c.total for c in found.values())
     present = sorted((label for label in view.classes if found[label].support), key=lambda label: -found[label].support)
     kinds = plural(len(present), *(("label",) if view.multilabel else ("class", "classes")))
     most, least = (percent(found[label].support / total) for label in (present[0], present[-1]))

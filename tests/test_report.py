@@ -16,7 +16,7 @@ from support import BESIDE, TEN, probabilities, sample
 import clfreport
 from clfreport.report.verdict import verdict as sentences
 from clfreport.report.view import View
-from clfreport.writers.pages import page
+from clfreport.writers.pages import Pages
 
 EVERY = ["html", "pdf", "md", "xlsx", "csv", "junit", "figures"]
 NASTY = ["<script>alert(1)</script>", "=1+1", "$5-$9", "{{7*191}}", "a|b *c* @d"]
@@ -24,6 +24,10 @@ NASTY = ["<script>alert(1)</script>", "=1+1", "$5-$9", "{{7*191}}", "a|b *c* @d"
 
 def verdict(truth, models, **settings):
     return " ".join(sentences(View(clfreport.evaluate(truth, models, **settings), paper=True)))
+
+
+def page(results, paper):
+    return Pages(results, paper).html()
 
 
 def pages(path):

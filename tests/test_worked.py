@@ -11,7 +11,7 @@ from support import ROOT, probabilities, sample
 
 import clfreport
 from clfreport.metrics import catalog
-from clfreport.writers.pages import page
+from clfreport.writers.pages import Pages
 
 
 class Formulas(HTMLParser):
@@ -84,7 +84,7 @@ def test_every_printed_step_is_true(name):
     stored = {
         catalog.metric(name).title: e.value for name, e in results.models[results.ranking[0].model].metrics.items()
     }
-    formulas, checked = Formulas(page(results, paper=False)).found, 0
+    formulas, checked = Formulas(Pages(results, paper=False).html()).found, 0
     for title, steps in formulas:
         numbers = [(step.strip()[0], value) for step in steps if (value := evaluated(step)) is not None]
         for (_, before), (sign, after) in itertools.pairwise(numbers):
@@ -97,6 +97,6 @@ def test_every_printed_step_is_true(name):
 
 
 def test_the_fruit_examples_weighted_f1_is_not_worked_from_rounded_parts():
-    steps = dict(Formulas(page(runs()["fruit"](), paper=False)).found)["Weighted F1"]
+    steps = dict(Formulas(Pages(runs()["fruit"](), paper=False).html()).found)["Weighted F1"]
     assert steps[1].replace(" ", "") == "=((11×((14)/(35))+12×((4)/(18))+13×((2)/(19)))/(36))"
     assert steps[-1] == "≈ 0.234"

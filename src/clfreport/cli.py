@@ -7,7 +7,7 @@ import signal
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -15,6 +15,7 @@ from clfreport.errors import ClfreportError, InputError
 from clfreport.version import __version__
 
 if TYPE_CHECKING:
+    from clfreport.audit.digests import Digests
     from clfreport.inputs.discovery import Found
 
 
@@ -91,12 +92,17 @@ def _execute(options: argparse.Namespace) -> int:
     if options.command in ("schema", "init"):
         sys.stdout.buffer.write(f"{_text(options)}\n".encode())
         return 0
+    from clfreport import press
     from clfreport.audit.digests import Digests
 
-    digests = Digests()  # the second core has nothing else to do while the rest loads
-    for path in filter(Path.is_file, map(Path, getattr(options, "files", ()))):
-        digests.start(path)
+    # The second core has nothing else to do while the rest loads.
+    with press.running() if "pdf" in (options.format or "pdf") else nullcontext(), Digests() as digests:
+        for path in filter(Path.is_file, map(Path, getattr(options, "files", ()))):
+            digests.start(path)
+        return _write(options, digests)
 
+
+def _write(options: argparse.Namespace, digests: "Digests") -> int:
     from clfreport import api, progress
     from clfreport.config import convert
     from clfreport.config.places import Places

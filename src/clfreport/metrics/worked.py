@@ -14,6 +14,7 @@ from clfreport.metrics.expression import ONE, Count, Expr, Number, Operation, Ro
 _BINDING = {"+": 1, "−": 1, "×": 2, "/": 3}
 _FRACTIONS_UP_TO = 4
 _TERMS_UP_TO = 12
+_SIGNS_IN_A_LINE = 75
 
 
 class Token(NamedTuple):
@@ -22,6 +23,11 @@ class Token(NamedTuple):
     role: str = ""
     """TP, FP, FN or TN, for a count and for the number that stands for it."""
     parts: tuple[list["Token"], ...] = ()
+
+    @property
+    def long(self) -> bool:
+        """Whether it may need more than one line."""
+        return any(len(as_text(part)) > _SIGNS_IN_A_LINE for part in self.parts)
 
 
 Line = list[tuple[str, list[Token]]]

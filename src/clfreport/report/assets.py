@@ -1,6 +1,7 @@
 """The logo, font and templates that a config names. Results carry them, so rendering reads no file."""
 
 import base64
+from collections.abc import Mapping
 from pathlib import Path
 
 from clfreport import limits
@@ -40,6 +41,11 @@ def load_templates(folder: Path) -> dict[str, str]:
         }
     except UnicodeError:
         raise InputError(f"save the templates in {folder} as UTF-8.", ("report", "templates")) from None
+
+
+def templates_in(assets: Mapping[str, str]) -> dict[str, str]:
+    """The user's templates, by their names within the folder."""
+    return {name.removeprefix(TEMPLATES): text for name, text in assets.items() if name.startswith(TEMPLATES)}
 
 
 def _read(path: Path, setting: str) -> bytes:

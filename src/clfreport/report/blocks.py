@@ -63,8 +63,9 @@ class Table(Block):
     foot: Sequence[Row] = ()
     style: str = ""
     widths: Sequence[float] = ()
-    """On paper: each column's width in percent, and the font's size in em."""
-    scale: float = 1
+    """On paper: each column's width in percent."""
+    scale: float | None = None
+    """On paper: the font's size in em, if the table fits only in a smaller one."""
 
 
 class Tile(NamedTuple):
@@ -87,6 +88,8 @@ class Heatmap(Block, kw_only=True):
     slant: float = 0
     """The height of slanted column names, in em, or 0 for level ones."""
     width: float = 0
+    end: float = 0
+    """The widths of the whole and of the totals, in millimetres."""
     sizes: tuple[float, float, float] = (8, 20, 10)
     """The font in points, and the widths of a row's name and of a tile in millimetres."""
 

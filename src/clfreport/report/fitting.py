@@ -22,7 +22,8 @@ def fit(table: Table) -> None:
     heads = table.head or [Cell()] * len(body)
     needs = [_needs(head, cells) for head, cells in zip(heads, body, strict=True)]
     least, liked = (sum(widths) for widths in zip(*needs, strict=True))
-    room = _PAGE / (0.9 if "dense" in table.style else 1) * (0.6 if "narrow" in table.style else 1)
+    type_size = 0.9 if "dense" in table.style else 1
+    room = _PAGE / type_size * (0.6 if "narrow" in table.style else 1)
     if liked <= room:
         extra = (room - liked) / (len(needs) + 2 * sum(head.style == "bar" for head in heads))
         widths = [
@@ -32,7 +33,7 @@ def fit(table: Table) -> None:
         share = max(room - least, 0) / (liked - least or 1)
         widths = [fewest + share * (most - fewest) for fewest, most in needs]
     table.widths = [round(100 * width / sum(widths), 2) for width in widths]
-    table.scale = round(min(room / least, 1) * (0.9 if "dense" in table.style else 1), 2)
+    table.scale = round(type_size * room / least, 2) if least > room else None
 
 
 def _needs(head: Cell, cells: Sequence[Cell]) -> tuple[float, float]:

@@ -1,9 +1,10 @@
 """Which sections a report has, and in what order. A new section is one line in SECTIONS."""
 
+import re
 from collections.abc import Callable
 
 from clfreport.errors import InputError, suggestion
-from clfreport.report.assets import TEMPLATES
+from clfreport.report.assets import templates_in
 from clfreport.report.blocks import Block, Section
 from clfreport.report.sections import (
     classes,
@@ -46,10 +47,8 @@ BRIEF = ("summary", "scope", "limitations", "notes", "sign_off")
 
 def own_sections(results: Evaluation) -> list[str]:
     """Those for which the user has a template, `sections/NAME.html.j2`."""
-    prefix, suffix = f"{TEMPLATES}sections/", ".html.j2"
-    return [
-        name[len(prefix) : -len(suffix)] for name in results.assets if name.startswith(prefix) and name.endswith(suffix)
-    ]
+    found = (re.fullmatch(r"sections/(.*)\.html\.j2", name) for name in templates_in(results.assets))
+    return [match[1] for match in found if match]
 
 
 def sections(view: View) -> list[Section]:

@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from html import escape
 from importlib import import_module
 from pathlib import Path
 
-from clfreport import storage
+from clfreport import press, storage
 from clfreport.errors import ClfreportError
 from clfreport.results import Evaluation, encode
 
@@ -37,12 +38,13 @@ def save(
     """Makes every file first, and only then replaces any. `source` is a results.json that stays as it is."""
     files: dict[str, bytes] = {}
     lacking = None
-    for name in (name for name in WRITERS if name in formats):
-        module, function = WRITERS[name].split(".")
-        try:
-            files |= getattr(import_module(f"{__name__}.{module}"), function)(results)
-        except MissingLibraryError as error:
-            lacking = error
+    with press.running() if "pdf" in formats else nullcontext():  # it loads while the others are made
+        for name in (name for name in WRITERS if name in formats):
+            module, function = WRITERS[name].split(".")
+            try:
+                files |= getattr(import_module(f"{__name__}.{module}"), function)(results)
+            except MissingLibraryError as error:
+                lacking = error
     if misclassified is not None:
         files |= import_module(f"{__name__}.tidy").misclassified_csv(misclassified)
     stored = folder / "results.json"
@@ -57,5 +59,5 @@ def save(
 
 def notebook(results: Evaluation) -> str:
     """The report in a frame of its own, so that its style and the notebook's stay apart."""
-    page = escape(import_module(f"{__name__}.pages").page(results, paper=False))
+    page = escape(import_module(f"{__name__}.pages").Pages(results, paper=False).html())
     return f'<iframe srcdoc="{page}" title="{escape(results.title)}" style="width:100%;height:720px;border:0"></iframe>'

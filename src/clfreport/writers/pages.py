@@ -2,6 +2,7 @@
 
 import re
 import traceback
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from markupsafe import Markup
 
 from clfreport.errors import InputError
 from clfreport.report import outline, theme, wording
-from clfreport.report.assets import TEMPLATES
-from clfreport.report.blocks import Picture, Table, walk
+from clfreport.report.assets import templates_in
+from clfreport.report.blocks import Picture, Section, Table, walk
 from clfreport.report.fitting import fit
 from clfreport.report.sections import summary
 from clfreport.report.view import View
@@ -22,7 +23,7 @@ from clfreport.results import Evaluation
 
 
 def html(results: Evaluation) -> dict[str, bytes]:
-    return {"report.html": page(results, paper=False).encode()}
+    return {"report.html": Pages(results, paper=False).html().encode()}
 
 
 def markdown(results: Evaluation) -> dict[str, bytes]:
@@ -31,33 +32,50 @@ def markdown(results: Evaluation) -> dict[str, bytes]:
     return {"report.md": _render("report.md.j2", view, blocks=summary.build(view)).encode()}
 
 
-def page(results: Evaluation, paper: bool, squeeze: float = 1) -> str:
-    """`squeeze` scales the type of page one, or of all of a brief."""
-    view, options = View(results, paper), results.report
-    sections = outline.sections(view)
-    for block in walk([block for section in sections for block in section.blocks]):
-        if isinstance(block, Picture):
-            from clfreport.writers.drawing import inline
+class Pages:
+    """The report's sections, with their charts drawn and their tables fitted, for the screen or for paper."""
 
-            block.src = inline(block, options)
-        elif paper and isinstance(block, Table) and block.rows:
-            fit(block)
-    look = {
-        "accent": options.accent,
-        "accent_text": theme.readable(options.accent),
-        "tiles": theme.tiles(options.accent),
-        "roles": theme.ROLES,
-        "fonts": Markup(theme.font_stack(options, "font" in results.assets)),
-        "font_file": results.assets.get("font", ""),
-        "logo": results.assets.get("logo", ""),
-        "page_size": options.paper,
-        "matrix": options.matrix,
-        "squeeze": squeeze,
-    }
-    footer = results.title if options.footer is None else options.footer
-    return _render(
-        "report.html.j2", view, sections=sections, look=look, footer=footer, own_sections=outline.own_sections(results)
-    )
+    def __init__(self, results: Evaluation, paper: bool) -> None:
+        self.view = View(results, paper)
+        self.sections = outline.sections(self.view)
+        self.own_templates = bool(templates_in(results.assets))
+        for block in walk([block for section in self.sections for block in section.blocks]):
+            if isinstance(block, Picture):
+                from clfreport.writers.drawing import inline
+
+                block.src = inline(block, results.report)
+            elif paper and isinstance(block, Table) and block.rows:
+                fit(block)
+
+    def html(self, part: Sequence[Section] | None = None, squeeze: float = 1) -> str:
+        """All sections, or those of one `part`. `squeeze` scales the type of page one, or of all of a brief."""
+        return self._render("report.html.j2", squeeze, part=self.sections if part is None else part)
+
+    def frame(self, sheets: Sequence[list[str]]) -> str:
+        """What parts leave out: the contents and the footers. `sheets` has the ids on each page."""
+        return self._render("frame.html.j2", 1, part=self.sections, sheets=sheets)
+
+    def _render(self, name: str, squeeze: float, **context: Any) -> str:
+        results, options = self.view.results, self.view.options
+        look = {
+            "accent": options.accent,
+            "accent_text": theme.readable(options.accent),
+            "tiles": theme.tiles(options.accent),
+            "roles": theme.ROLES,
+            "fonts": Markup(theme.font_stack(options, "font" in results.assets)),
+            "font_file": results.assets.get("font", ""),
+            "logo": results.assets.get("logo", ""),
+            "page_size": options.paper,
+            "matrix": options.matrix,
+            "squeeze": squeeze,
+        }
+        context |= {
+            "sections": self.sections,
+            "own_sections": outline.own_sections(results),
+            "look": look,
+            "footer": results.title if options.footer is None else options.footer,
+        }
+        return _render(name, self.view, **context)
 
 
 def templates_folder() -> Path:
@@ -68,7 +86,7 @@ def templates_folder() -> Path:
 
 def _render(name: str, view: View, **context: Any) -> str:
     results = view.results
-    own = {key.removeprefix(TEMPLATES): text for key, text in results.assets.items() if key.startswith(TEMPLATES)}
+    own = templates_in(results.assets)
     context |= {
         "title": results.title,
         "date": wording.long_date(results.date),

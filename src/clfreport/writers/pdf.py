@@ -1,21 +1,19 @@
 """The PDF, which is the HTML with print CSS."""
 
 import contextlib
-import io
-import logging
 import platform
-import re
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 
+from clfreport import press
 from clfreport.config.schema import Report
+from clfreport.report.parts import split
 from clfreport.results import Evaluation
 from clfreport.writers import MissingLibraryError
-from clfreport.writers.pages import page
+from clfreport.writers.pages import Pages
 
 _PANGO = {
     "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
@@ -29,26 +27,17 @@ _PANGO = {
 }
 
 
-class _MissingGlyphs(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self.letters: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if ".notdef" in record.getMessage():
-            self.letters.update(chr(int(code, 16)) for code in re.findall(r"U\+([0-9A-F]+)", record.getMessage()))
-
-
 def pdf(results: Evaluation) -> dict[str, bytes]:
-    content, lacking = _print(results)
-    if lacking:
-        codes = ", ".join(f"U+{ord(letter):04X}" for letter in sorted(lacking)[:5])
-        notice = (
-            f"No installed font has some characters of this report ({codes}), so the PDF shows boxes in their place. "
-            "Install the Noto fonts for that script, or name a font file in `report.font`."
-        )
-        warnings.warn(notice, stacklevel=1)
-        content, _ = _print(msgspec.structs.replace(results, notices=[notice, *results.notices]))
+    with press.running() as printer:
+        content, lacking = _print(printer, results)
+        if lacking:
+            codes = ", ".join(f"U+{ord(letter):04X}" for letter in sorted(lacking)[:5])
+            notice = (
+                f"No installed font has some characters of this report ({codes}), so the PDF shows boxes in their "
+                "place. Install the Noto fonts for that script, or name a font file in `report.font`."
+            )
+            warnings.warn(notice, stacklevel=1)
+            content, _ = _print(printer, msgspec.structs.replace(results, notices=[notice, *results.notices]))
     return {"report.pdf": content}
 
 
@@ -60,29 +49,23 @@ def install_line() -> str:
     return next((_PANGO[system] for system in systems if system in _PANGO), "your system's pango package")
 
 
-def _print(results: Evaluation) -> tuple[bytes, set[str]]:
-    try:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            import weasyprint
-    except OSError:
-        raise MissingLibraryError(f"the PDF needs the Pango library. Install it with: {install_line()}.") from None
-    fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    options = {"pdf_variant": "pdf/a-3b" if results.report.pdf_a else None}
+def _print(printer: press.Press, results: Evaluation) -> press.Printed:
+    pages = Pages(results, paper=True)
+    # A user's templates may number the pages their own way, which only a whole document can do.
+    parts = [pages.sections] if pages.own_templates else split(pages.sections)
     for squeeze in (1, 0.9, 0.8, 0.7):
-        document = weasyprint.HTML(string=page(results, True, squeeze), url_fetcher=fetcher).render(**options)
-        if _fits(document.pages, results.report):
+        try:
+            sheets = printer.lay_out([pages.html(part, squeeze) for part in parts], results.report.pdf_a)
+        except press.NoPangoError:
+            raise MissingLibraryError(f"the PDF needs the Pango library. Install it with: {install_line()}.") from None
+        if _fits(sheets, results.report):
             break
-    glyphs, logger = _MissingGlyphs(), logging.getLogger("weasyprint")
-    logger.addHandler(glyphs)
-    try:
-        return document.write_pdf(**options), glyphs.letters
-    finally:
-        logger.removeHandler(glyphs)
+    return printer.print(pages.frame(sheets) if len(parts) > 1 else None)
 
 
-def _fits(pages: Sequence[Any], report: Report) -> bool:
-    """Whether the summary keeps to page one, and a brief to two pages."""
+def _fits(sheets: Sequence[list[str]], report: Report) -> bool:
+    """Whether the summary keeps to page one, and a brief to two pages. `sheets` has the ids on each page."""
     if report.sections[:1] not in ([], ["summary"]):
         return True
-    spilled = any("summary" in sheet.anchors for sheet in pages[1:])
-    return not spilled and (report.audience != "executive" or bool(report.sections) or len(pages) <= 2)
+    spilled = any("summary" in ids for ids in sheets[1:])
+    return not spilled and (report.audience != "executive" or bool(report.sections) or len(sheets) <= 2)

@@ -125,16 +125,8 @@ def test_a_missing_font_is_reported(tmp_path, need):
 
 
 def test_without_pango_the_rest_is_written(folder, monkeypatch):
-    import builtins
-
-    real = builtins.__import__
-
-    def importing(name, *arguments, **options):
-        if name == "weasyprint":
-            raise OSError("cannot load library 'libpango-1.0-0'")
-        return real(name, *arguments, **options)
-
-    monkeypatch.setattr(builtins, "__import__", importing)
+    folder.write({"broken/weasyprint.py": "print('See the docs')\nraise OSError('cannot load library libpango')"})
+    monkeypatch.syspath_prepend("broken")
     done = folder.run(BESIDE, {"p.csv": TEN}, formats="html,pdf")
     assert (done.status, "Install it with" in done.err, "pango" in done.err) == (3, True, True)
     assert Path("report/report.html").exists()

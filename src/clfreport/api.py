@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from clfreport import pipeline, writers
-from clfreport.audit.digests import Digests
 from clfreport.config import convert
 from clfreport.config.places import Places
 from clfreport.config.schema import Config, Report
 from clfreport.errors import InputError, Key
+from clfreport.inputs.sources import Sources
 from clfreport.progress import Progress, quiet
 from clfreport.report.assets import TEMPLATES, load_templates
 from clfreport.results import Evaluation, decode, encode
@@ -82,7 +82,8 @@ def run(config: Location, date: Day = None, progress: Progress = quiet) -> Resul
 
     path = Path(config)
     document = Document(path)
-    results = from_settings(document.value, Places(path.parent, day(date)), where=document.where, progress=progress)
+    with Sources(Places(path.parent, day(date))) as sources:
+        results = from_settings(document.value, sources, progress, document.where)
     results.__dict__["files"].append(path)
     return results
 
@@ -98,7 +99,8 @@ def evaluate(y_true: Any, y_pred: Any = None, *, scores: Any = None, date: Day =
     from clfreport.inputs.arguments import tabulate
 
     frame, config = tabulate(y_true, y_pred, scores, settings)
-    return from_settings(config, Places(Path(), day(date)), frame)
+    with Sources(Places(Path(), day(date)), frame) as sources:
+        return from_settings(config, sources)
 
 
 def load(path: Location) -> Results:
@@ -110,15 +112,13 @@ def load(path: Location) -> Results:
 
 def from_settings(
     settings: Mapping[str, Any],
-    places: Places,
-    frame: Any = None,
-    where: Callable[[Key], str] | None = None,
+    sources: Sources,
     progress: Progress = quiet,
-    digests: Digests | None = None,
+    where: Callable[[Key], str] | None = None,
 ) -> Results:
     """`where` tells the place in a file of a setting at fault."""
     try:
-        outcome = pipeline.evaluate(convert.settings(settings, Config), places, frame, progress, digests)
+        outcome = pipeline.evaluate(convert.settings(settings, Config), sources, progress)
     except InputError as error:
         setting = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in error.key).removeprefix(".")
         lead = [where(error.key)] if where else []

@@ -1,4 +1,4 @@
-"""The `clfreport` command."""
+"""The `clfreport` command: its arguments, its errors and its process. It imports the rest only when it has work."""
 
 import argparse
 import gc
@@ -9,14 +9,10 @@ import warnings
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
-from clfreport.errors import ClfreportError, InputError
+from clfreport.errors import ClfreportError
 from clfreport.version import __version__
-
-if TYPE_CHECKING:
-    from clfreport.audit.digests import Digests
-    from clfreport.inputs.discovery import Found
 
 
 def parser() -> argparse.ArgumentParser:
@@ -90,57 +86,19 @@ def launch() -> NoReturn:
 
 def _execute(options: argparse.Namespace) -> int:
     if options.command in ("schema", "init"):
-        sys.stdout.buffer.write(f"{_text(options)}\n".encode())
+        from clfreport import commands
+
+        text = commands.init(options) if options.command == "init" else commands.schema()
+        sys.stdout.buffer.write(f"{text}\n".encode())
         return 0
+
     from clfreport import press
-    from clfreport.audit.digests import Digests
+    from clfreport.digests import Digests
 
     # The second core has nothing else to do while the rest loads.
     with press.running() if "pdf" in (options.format or "pdf") else nullcontext(), Digests() as digests:
         for path in filter(Path.is_file, map(Path, getattr(options, "files", ()))):
             digests.start(path)
-        return _write(options, digests)
+        from clfreport import commands
 
-
-def _write(options: argparse.Namespace, digests: "Digests") -> int:
-    from clfreport import api, progress
-    from clfreport.config import convert
-    from clfreport.config.places import Places
-    from clfreport.config.schema import Report
-    from clfreport.report.terminal import summary
-
-    places = Places(Path(), api.day(options.date))
-    try:
-        formats = options.format and convert.settings({"formats": options.format.split(",")}, Report).formats
-    except InputError as error:
-        raise InputError(f"--format: {error}") from None
-    with progress.on_terminal() as show:
-        if options.command == "run":
-            results = api.run(options.config, places.day, show)
-        elif options.command == "report":
-            results = api.from_settings(_discover(options).settings, places, progress=show, digests=digests)
-        else:
-            results = api.load(options.results).restyled(options.audience, options.templates, options.date)
-        show("Writing the reports")
-        paths = results.save(places.path(options.output), formats or None)
-    print(summary(results, paths))
-    return 0 if results.passed else 1
-
-
-def _text(options: argparse.Namespace) -> str:
-    import json
-
-    from clfreport.config.starter import json_schema, starter
-
-    return starter(*_discover(options)) if options.command == "init" else json.dumps(json_schema(), indent=1)
-
-
-def _discover(options: argparse.Namespace) -> "Found":
-    from datetime import date
-
-    from clfreport.config.places import Places
-    from clfreport.inputs.discovery import discover
-
-    named = {role: getattr(options, role) for role in ("truth", "prediction", "id")}
-    given = {name: value for name in ("encoding", "sheet") if (value := getattr(options, name))}
-    return discover(options.files, named, given, Places(Path(), date.today()))
+        return commands.write_reports(options, digests)

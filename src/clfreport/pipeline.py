@@ -1,12 +1,13 @@
 """The one way through: config, sources, aligned table, counts, figures, audit."""
 
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from clfreport.analysis.comparison import rank
 from clfreport.analysis.models import analyse, require
 from clfreport.analysis.plan import make_plan, metric_names, rules
-from clfreport.audit.digests import Digests
 from clfreport.audit.provenance import inputs, provenance
 from clfreport.config import checks
 from clfreport.config.places import Places
@@ -15,6 +16,7 @@ from clfreport.counting.cells import count
 from clfreport.counting.coding import Coded
 from clfreport.counting.rows import Rows
 from clfreport.inputs.alignment import align
+from clfreport.inputs.labels import Codebook
 from clfreport.inputs.matrix import read_matrix
 from clfreport.inputs.models import expanded
 from clfreport.inputs.sources import Sources
@@ -31,65 +33,70 @@ class Outcome(NamedTuple):
     misclassified: list[tuple[str, str, str, str]] | None
 
 
-def evaluate(
-    written: Config, places: Places, frame: Any = None, progress: Progress = quiet, started: Digests | None = None
-) -> Outcome:
-    """`frame` is data from Python. `started` may already be hashing some of the files."""
-    checks.check(written, in_memory=frame is not None)
+def evaluate(written: Config, sources: Sources, progress: Progress = quiet) -> Outcome:
+    checks.check(written, in_memory=sources.frame is not None)
     metric_names(written)
-    assets = load_assets(written.report, places)
+    assets = load_assets(written.report, sources.places)
+
     progress("Reading the data")
-    with started or Digests() as digests, Sources(written, places, frame, digests.start) as sources:
-        config = sources.config = expanded(sources)
-        checks.check_models(config)
-        matrices = [read_matrix(sources, config, name) for name, m in config.models.items() if m.matrix is not None]
-        aligned = align(sources, config) if len(matrices) < len(config.models) else None
-        progress("Counting")
-        coded = Coded(
-            count(sources.engine if aligned else sources.local, aligned, matrices, config), aligned, matrices, config
-        )
-        plan = make_plan(config, coded.book)
-        rows = aligned and Rows(sources.engine, aligned, coded, config)
-        if rows:
-            rows.check()
-        progress("Working out the figures")
-        found = analyse(rows, coded, plan, config, progress)
-        named = {coded.book.match(label)[0]: name for label, name in config.class_names.items()}
-        results = Evaluation(
-            schema_version=SCHEMA_VERSION,
-            title=places.dated(config.title),
-            date=places.day.isoformat(),
-            classes=plan.classes,
-            class_names={plan.classes[code]: name for code, name in named.items() if code is not None},
-            metric=found.metric,
-            baseline=config.baseline,
-            confidence=config.confidence,
-            required_recall=config.required_recall,
-            rules=rules(config, plan),
-            data=coded.data,
-            models=found.models,
-            majority=found.majority,
-            ranking=rank(found.models, found.comparisons, found.metric),
-            comparisons=found.comparisons,
-            notices=[
-                *found.notices,
-                *coded.notices,
-                *(table.notice for table in sources.tables.values() if table.notice),
-            ],
-            report=config.report,
-            assets=assets,
-        )
-        results.data.groups = found.groups
-        if unused := [label for label in config.class_names if coded.book.match(label)[0] is None]:
-            results.notices.append(
-                f"`class_names` has names for labels that are no class here: {', '.join(unused[:8])}."
-            )
-        results.provenance = provenance(written, inputs(sources, digests, aligned, matrices, results.data), results)
-        misclassified = rows.misclassified() if rows and config.report.misclassified else None
+    sources.configure(written)
+    config = expanded(sources)
+    sources.configure(config)
+    checks.check_models(config)
+    matrices = [read_matrix(sources, config, name) for name, m in config.models.items() if m.matrix is not None]
+    aligned = align(sources, config) if len(matrices) < len(config.models) else None
+
+    progress("Counting")
+    raw = count(sources.engine if aligned else sources.local, aligned, matrices, config)
+    coded = Coded(raw, aligned, matrices, config)
+    plan = make_plan(config, coded.book)
+    rows = aligned and Rows(sources.engine, aligned, coded, config)
+    if rows:
+        rows.check()
+
+    progress("Working out the figures")
+    found = analyse(rows, coded, plan, config, progress)
+    class_names, unused = _class_names(config, coded.book)
+    results = Evaluation(
+        schema_version=SCHEMA_VERSION,
+        title=sources.places.dated(config.title),
+        date=sources.places.day.isoformat(),
+        classes=plan.classes,
+        class_names=class_names,
+        metric=found.metric,
+        baseline=config.baseline,
+        confidence=config.confidence,
+        required_recall=config.required_recall,
+        rules=rules(config, plan),
+        data=replace(coded.data, groups=found.groups),
+        models=found.models,
+        majority=found.majority,
+        ranking=rank(found.models, found.comparisons, found.metric),
+        comparisons=found.comparisons,
+        notices=[*found.notices, *coded.notices, *(table.notice for table in sources.tables.values() if table.notice)],
+        report=config.report,
+        assets=assets,
+    )
+    if unused:
+        results.notices.append(f"`class_names` has names for labels that are no class here: {', '.join(unused[:8])}.")
+    results.provenance = provenance(written, inputs(sources, aligned, matrices, results.data), results)
+    misclassified = rows.misclassified() if rows and config.report.misclassified else None
     check_report(results)
     if config.gates or config.history:
-        _audit(config, places, results)
-    return Outcome(results, list(digests.files), misclassified)
+        _audit(config, sources.places, results)
+    return Outcome(results, list(sources.digests.files), misclassified)
+
+
+def _class_names(config: Config, book: Codebook) -> tuple[dict[str, str], list[str]]:
+    """The names to show, by class; and the labels that were given one but are no class."""
+    names, unused = {}, []
+    for label, name in config.class_names.items():
+        code, _ = book.match(label)
+        if code is None:
+            unused.append(label)
+        else:
+            names[book.classes[code]] = name
+    return names, unused
 
 
 def _audit(config: Config, places: Places, results: Evaluation) -> None:

@@ -12,8 +12,7 @@ import duckdb
 import msgspec
 import numpy as np
 
-from clfreport.audit.digests import Digests
-from clfreport.config.places import Places, masked
+from clfreport.config.places import masked
 from clfreport.config.schema import Config
 from clfreport.inputs.alignment import Aligned
 from clfreport.inputs.matrix import Given
@@ -60,9 +59,7 @@ def _without_secrets(settings: dict[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def inputs(
-    sources: Sources, digests: Digests, aligned: Aligned | None, matrices: Sequence[Given], data: Data
-) -> list[Input]:
+def inputs(sources: Sources, aligned: Aligned | None, matrices: Sequence[Given], data: Data) -> list[Input]:
     """Each input with its rows. Also notes in `data` how the truth was paired, and what its filter left out."""
     found, places = [], sources.places
     feeds = {feed.table.relation: feed for feed in reversed(aligned.feeds)} if aligned else {}
@@ -76,7 +73,7 @@ def inputs(
             data.paired_by, data.filtered, data.read = aligned.paired_by, rows - data.read, rows
         source = sources.origins[place]
         if source.path and place in sources.files:
-            found += _files(source.path, sources.files[place], rows, places, digests)
+            found += _files(source.path, sources.files[place], rows, sources)
         else:
             name = masked(places.dated(source.path)) if source.path else table.name
             found.append(Input(name=name, rows=rows, query=source.query and places.dated(source.query)))
@@ -84,15 +81,16 @@ def inputs(
     for given, matrix in zip(matrices, written, strict=True):
         rows = sum(cell[2] for cell in given.cells)
         if given.path:
-            found += _files(str(matrix), [given.path], rows, places, digests)
+            found += _files(str(matrix), [given.path], rows, sources)
         else:
             found.append(Input(name=given.name, rows=rows))
     return found
 
 
-def _files(written: str, paths: list[Path], rows: int, places: Places, digests: Digests) -> list[Input]:
+def _files(written: str, paths: list[Path], rows: int, sources: Sources) -> list[Input]:
     """One entry for a file; for several parts, one for the whole and one for each."""
-    name, hashes = places.dated(written), [digests.files[path].result() for path in paths]
+    places = sources.places
+    name, hashes = places.dated(written), [sources.digests.files[path].result() for path in paths]
     if paths == [places.path(written)]:
         return [Input(name=name, rows=rows, sha256=hashes[0])]
     top = os.path.commonpath([path.absolute().parent for path in paths])

@@ -3,7 +3,9 @@
 import os
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +22,23 @@ from clfreport.text import clean
 T = TypeVar("T")
 _KINDS: dict[str, Kind] = {"VARCHAR": "text", "DOUBLE": "float", "FLOAT": "float", "BOOLEAN": "bool"}
 
+_SETTINGS: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    # Our joins are written in the right order, and searching for one is slow with many models.
+    "disabled_optimizers": "join_order,build_side_probe_side",
+}
+_SAMPLE = 100_000
+_MOST_CODES = 2**16 - 1
+
+_idle: defaultdict[int, list[duckdb.DuckDBPyConnection]] = defaultdict(list)
+"""Empty databases for the next run, since starting one is half of a small run. A forked process needs its own."""
+
+
+class _NewLabelError(Exception):
+    """A label has no code."""
+
 
 class DuckDB(Engine):
     SUM = "FSUM"
@@ -27,21 +46,21 @@ class DuckDB(Engine):
     def __init__(self) -> None:
         super().__init__()
         self._folder = tempfile.TemporaryDirectory(prefix="clfreport-")
+        self._spill = Path(self._folder.name, "spill")
         self.repairs: dict[Path, Callable[[], None]] = {}
         """For each CSV read in place: what reads it the slow way, or names its faulty line."""
 
     @cached_property
     def connection(self) -> duckdb.DuckDBPyConnection:
-        return duckdb.connect(
-            config={
-                "autoinstall_known_extensions": False,
-                "autoload_known_extensions": False,
-                "python_enable_replacements": False,
-                "temp_directory": os.path.join(self._folder.name, "spill"),
-                # Our joins are written in the right order, and searching for one is slow with many models.
-                "disabled_optimizers": "join_order,build_side_probe_side",
-            }
-        ).execute("SET enable_progress_bar = false; SET max_expression_depth = 20000")
+        """All that it makes is temporary, and goes when it closes."""
+        try:
+            self._instance = _idle[os.getpid()].pop()
+        except IndexError:
+            self._instance = duckdb.connect(config=_SETTINGS)
+        return self._instance.cursor().execute(
+            f"SET temp_directory = {self.literal(str(self._spill))}; "
+            "SET enable_progress_bar = false; SET max_expression_depth = 20000"
+        )
 
     def limit_memory(self, limit: str) -> None:
         self.connection.execute(f"SET memory_limit = {self.literal(limit)}")
@@ -80,8 +99,19 @@ class DuckDB(Engine):
 
     def keep(self, sql: str, numbered: bool = False) -> str:
         name = self.new_name()
-        self.rows(f"CREATE TABLE {name} AS {sql}")
+        self.rows(f"CREATE TEMP TABLE {name} AS {sql}")
         return f"(SELECT rowid AS r, * FROM {name})" if numbered else name
+
+    def keep_sorted(self, sql: str, key: str, labels: Sequence[str]) -> str:
+        """Like `keep`, in order of a column that is left out. The columns in `labels` are held as small codes."""
+        for rows in (f"{sql} LIMIT {_SAMPLE}", sql) if labels else ():  # the first rows seldom lack a label
+            kind = self.new_name()
+            texts = f"SELECT DISTINCT UNNEST([{', '.join(labels)}]) FROM ({rows}) LIMIT {_MOST_CODES}"
+            self.rows(f"CREATE TEMP TYPE {kind} AS ENUM ({texts})")
+            coded = ", ".join(f"CAST({name} AS {kind}) AS {name}" for name in labels)
+            with suppress(_NewLabelError):
+                return self.keep(f"SELECT * EXCLUDE ({key}) REPLACE ({coded}) FROM ({sql}) ORDER BY {key}")
+        return self.keep(f"SELECT * EXCLUDE ({key}) FROM ({sql}) ORDER BY {key}")
 
     def drop(self, relation: str) -> None:
         self.rows(f"DROP TABLE {relation}")
@@ -119,6 +149,10 @@ class DuckDB(Engine):
     def close(self) -> None:
         if "connection" in self.__dict__:
             self.connection.close()
+            if self._spill.exists():  # a database keeps the folder that it once used
+                self._instance.close()
+            else:
+                _idle[os.getpid()].append(self._instance)
         self._folder.cleanup()
 
     def _run(self, query: Callable[[], T]) -> T:
@@ -131,6 +165,8 @@ class DuckDB(Engine):
             ) from None
         except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException) as error:
             message = str(error)
+            if "Could not convert string" in message:
+                raise _NewLabelError from None
             if "CSV" not in message or not self.repairs:
                 cause = re.sub(r"^[\w ]+ Error: ", "", message.splitlines()[0])
                 if self._folder.name in cause and isinstance(error, duckdb.IOException):

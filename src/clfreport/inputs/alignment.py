@@ -14,10 +14,10 @@ from clfreport.engines.table import Table, folded
 from clfreport.errors import InputError, Key
 from clfreport.inputs import pairing
 from clfreport.inputs.answers import Answer, Scores, label_answer, score_answer, score_columns
+from clfreport.inputs.feeds import Feed, joined
 from clfreport.inputs.filters import condition
 from clfreport.inputs.labels import ABSENT, JOINT, MARK, true_label
 from clfreport.inputs.names import usual
-from clfreport.inputs.pairing import Feed
 from clfreport.inputs.slicing import slice_sql
 from clfreport.inputs.sources import Sources
 from clfreport.results import Pairing
@@ -78,7 +78,7 @@ def align(sources: Sources, config: Config) -> Aligned:
     reused = len(models) > 1 or scored or bool(clash or config.group or config.weight) or "id" in columns
     # With few columns most rows are alike, and one row can stand for many.
     merged = reused and not scored and "id" not in columns and len(columns) <= 6
-    relation = _select(engine, columns, weight, pairing.joined(every), merged)
+    relation = _select(engine, columns, weight, joined(every), merged)
     relation = engine.keep(relation, numbered=scored) if reused else f"({relation})"
     if clash:
         _check_truths(engine, relation, every, truth, config)
@@ -162,7 +162,11 @@ def _pair(engine: Engine, feeds: Sequence[Feed], config: Config) -> Pairing:
 
 
 def _select(engine: Engine, columns: dict[str, str], weight: str, source: str, merged: bool) -> str:
-    values = ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
+    # Labels may have come as codes.
+    values = ", ".join(
+        f"CAST({sql} AS {engine.TEXT}) AS {name}" if name[0] in "tp" else f"{sql} AS {name}"
+        for name, sql in columns.items()
+    )
     amounts = {"n": "1"}
     if weight:
         sound = f"CASE WHEN {weight} >= 0 AND {weight} < 1e150 THEN {weight} ELSE 0 END"
@@ -174,7 +178,7 @@ def _select(engine: Engine, columns: dict[str, str], weight: str, source: str, m
     if not merged:
         return f"SELECT {values}, {', '.join(f'{sql} AS {name}' for name, sql in amounts.items())} FROM {source}"
     sums = ", ".join(f"{engine.SUM if name[0] == 'w' else 'SUM'}({sql}) AS {name}" for name, sql in amounts.items())
-    return f"SELECT {values}, {sums} FROM {source} GROUP BY {', '.join(str(i + 1) for i in range(len(columns)))}"
+    return f"SELECT {values}, {sums} FROM {source} GROUP BY {', '.join(columns.values())}"
 
 
 def _clashes(feeds: Sequence[Feed]) -> str:
@@ -210,7 +214,7 @@ def _check_truths(engine: Engine, relation: str, feeds: Sequence[Feed], truth: A
             f"{engine.literal(theirs)}"
         )
         example = f"{home.alias}.k" if home.id else f"{home.alias}.k + 1"
-        (where,) = engine.rows(f"SELECT MIN({example}) FROM {pairing.joined([home, feed])} WHERE {tests}")[0]
+        (where,) = engine.rows(f"SELECT MIN({example}) FROM {joined([home, feed])} WHERE {tests}")[0]
         raise InputError(
             f"{home.name} and {feed.name} disagree on the truth of "
             f"{plural(sum(rows for rows, *_ in found[min(found)]), 'row')}: {'id' if home.id else 'row'} {where} is "

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clfreport.config.places import Places
-from clfreport.config.schema import Config, Source
+from clfreport.config import convert
+from clfreport.config.schema import Source
 from clfreport.engines.table import Table, folded
 from clfreport.errors import InputError
 from clfreport.inputs.names import USUAL, model_names, usual
-from clfreport.inputs.readers import read_files
 from clfreport.inputs.sources import Sources
 from clfreport.text import quoted
 
@@ -24,15 +23,13 @@ class Found(NamedTuple):
 
 
 def discover(
-    files: Sequence[str], named: Mapping[str, str | None], options: Mapping[str, str], places: Places
+    files: Sequence[str], named: Mapping[str, str | None], options: Mapping[str, str], sources: Sources
 ) -> Found:
     """`named` holds the user's own names for the roles truth, prediction and id; `options` goes on each source."""
     wanted = {folded(name) for role, given in named.items() for name in ([given] if given else USUAL[role])}
-    source = Source(**options)  # type: ignore[arg-type]
-    with Sources(Config(models={}), places) as sources:
-        # A shell that leaves globs alone still means a model a file.
-        files = [str(p) for f in files for p in ([f] if places.path(f).exists() else sources.paths(f))]
-        tables = {file: read_files(sources.local, file, sources.paths(file), source, wanted) for file in files}
+    # A shell that leaves globs alone still means a model a file.
+    files = [str(p) for f in files for p in ([f] if sources.places.path(f).exists() else sources.paths(f))]
+    tables = {file: sources.read_local(convert.settings({"path": file, **options}, Source), wanted) for file in files}
     roles = {file: _roles(file, table, named, len(files) > 1) for file, table in tables.items()}
     labelled = [file for file in files if "truth" in roles[file]]
     predicting = [file for file in files if "prediction" in roles[file]]

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from clfreport.config.schema import Config
 from clfreport.engines.base import Engine
 from clfreport.engines.duck import DuckDB
-from clfreport.engines.table import Column, Table, folded
+from clfreport.engines.table import Column, folded
 from clfreport.errors import InputError
+from clfreport.inputs.feeds import Feed, joined
+from clfreport.inputs.lineup import line_up
 from clfreport.inputs.names import looks_like_id
 from clfreport.text import plural, quoted
 
@@ -14,36 +16,9 @@ Span = tuple[int, int]
 """A length in rows: without and with any blank last lines."""
 
 
-class Feed:
-    """One source's part in the join: the rows that pass its filter, and the values taken from them."""
-
-    def __init__(self, alias: str, table: Table, condition: str, id_column: Column | None) -> None:
-        self.alias, self.table, self.condition, self.id = alias, table, condition, id_column
-        self.name, self.origin = table.name, table.relation
-        self.values: dict[str, str] = {}
-        self.labels: set[str] = set()
-        """The values that are scored."""
-        self.truth: str | None = None
-        """Its own copy of the truth, until that is known to agree."""
-        self.relation = ""
-        self.on = ""
-        self.rows = 0
-        self.extra = 0
-        self.may_lack_rows = False
-
-    def take(self, sql: str) -> str:
-        """The name under which the join holds this value."""
-        return f"{self.alias}.{self.values.setdefault(sql, f'x{len(self.values)}')}"
-
-    def select(self, *more: str, where: Sequence[str] | None = None) -> str:
-        values = [*more, *(f"{sql} AS {name}" for sql, name in self.values.items())]
-        tests = " AND ".join(filter(None, [self.condition] if where is None else where))
-        return f"SELECT {', '.join(values)} FROM {self.origin} x" + (f" WHERE {tests}" if tests else "")
-
-
 def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
     """Sets each feed's relation and join. The first feed is the truth's."""
-    if isinstance(engine, DuckDB) and _line_up(engine, feeds):
+    if isinstance(engine, DuckDB) and line_up(engine, feeds):
         return
     truth = feeds[0]
     for feed in feeds:
@@ -108,43 +83,6 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
     for header, holders in shared.items():
         for other in holders[1:]:
             _check_order(engine, truth, header, holders[0], other)
-
-
-def joined(feeds: Sequence[Feed]) -> str:
-    joins = (
-        f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}"
-        if feed.on
-        else f" POSITIONAL JOIN {feed.relation} {feed.alias}"
-        for feed in feeds[1:]
-    )
-    return f"{feeds[0].relation} {feeds[0].alias}{''.join(joins)}"
-
-
-def _line_up(engine: DuckDB, feeds: Sequence[Feed]) -> bool:
-    """The usual case, proved by checksums: every source has the truth's ids, each once, and its truth.
-
-    Sorted by the hash of the id, the sources then line up row by row, and need no join.
-    """
-    kept: list[str] = []
-    sums = []
-    for feed in feeds:
-        assert feed.id
-        key = f"HASH(TRIM({engine.text(feed.id)}))"
-        both = f"HASH(XOR({key}, HASH({feed.truth})))" if feed.truth else "NULL"
-        kept.append(engine.keep(feed.select(f"{key} AS k", f"{both} AS checksum") + " ORDER BY k"))
-        sums.append(engine.rows(f"SELECT COUNT(*), SUM(k), SUM(checksum) FROM {kept[-1]}")[0])
-        if feed is feeds[0]:
-            neighbours = f"SELECT k, LAG(k) OVER () AS before FROM {kept[0]}"
-            agrees = not engine.rows(f"SELECT 1 FROM ({neighbours}) WHERE k = before OR k = HASH('') LIMIT 1")
-        else:
-            agrees = sums[-1][:2] == sums[0][:2] and sums[-1][2] in (None, sums[0][2])
-        if not agrees:
-            for relation in kept:
-                engine.drop(relation)
-            return False
-    for feed, relation in zip(feeds, kept, strict=True):
-        feed.relation, feed.rows, feed.truth = relation, sums[0][0], feed.truth if feed is feeds[0] else None
-    return True
 
 
 def _id(engine: Engine, feed: Feed) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections import defaultdict
+from collections.abc import Collection
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 
 from clfreport.config.places import Places, masked
 from clfreport.config.schema import Config, Model, Source
+from clfreport.digests import Digests
 from clfreport.engines.base import Engine
 from clfreport.engines.duck import DuckDB
 from clfreport.engines.table import Table, folded
@@ -32,18 +34,25 @@ Place = tuple[object, ...]
 class Sources(ExitStack):
     """`frame` is data that came through Python: the table of every source that names no place."""
 
-    def __init__(
-        self, config: Config, places: Places, frame: Any = None, on_file: Callable[[Path], object] = id
-    ) -> None:
+    def __init__(self, places: Places, frame: Any = None, digests: Digests | None = None) -> None:
         super().__init__()
-        self.config, self.places, self._frame, self._on_file = config, places, frame, on_file
+        self.places, self.frame = places, frame
+        self.digests = self.enter_context(digests or Digests())
         self.local = DuckDB()
         self.callback(self.local.close)
         self.tables: dict[Place, Table] = {}
         self.origins: dict[Place, Source] = {}
         self.files: dict[Place, list[Path]] = {}
+        self._local_tables: dict[Place, Table] = {}
         self._databases: dict[str, Database] = {}
         self._spark: Spark | None = None
+        self.configure(Config(models={}))
+
+    def configure(self, config: Config) -> None:
+        self.config = config
+        self._wanted = defaultdict[Place, set[str]](set)
+        for source in filter(None, (config.truth, *config.models.values())):
+            self._wanted[self.place(source)] |= _columns_named(source, config)
 
     def place(self, source: Source) -> Place:
         """What makes two sources one table."""
@@ -56,7 +65,7 @@ class Sources(ExitStack):
         if place not in self.tables:
             self.origins[place] = self._located(source)
             try:
-                self.tables[place] = self._read(self.origins[place], place)
+                self.tables[place] = self._read(self.origins[place], self._wanted[place])
             except OSError as error:
                 raise InputError(
                     f"cannot read {error.filename or source.path} ({error.strerror or error}).", key
@@ -65,10 +74,18 @@ class Sources(ExitStack):
                 raise InputError(str(error), key) from None
         return self.tables[place]
 
+    def read_local(self, source: Source, wanted: Collection[str]) -> Table:
+        """Files on this machine. Looking for their columns and evaluating them share one reading."""
+        place, path = self.place(source), source.path or ""
+        if place not in self._local_tables:
+            paths = self.files[place] = self.paths(path)
+            self._local_tables[place] = read_files(self.local, str(self.places.path(path)), paths, source, wanted)
+        return self._local_tables[place]
+
     def paths(self, text: str) -> list[Path]:
         paths = files_of(self.places.path(text), self.places.folder)
         for path in paths:
-            self._on_file(path)
+            self.digests.start(path)
         return paths
 
     def _located(self, source: Source) -> Source:
@@ -80,13 +97,13 @@ class Sources(ExitStack):
     def engine(self) -> Engine:
         """Spark if it is asked for, a database that holds every source, else DuckDB."""
         config = self.config
-        in_spark = type(self._frame).__module__.startswith("pyspark")
+        in_spark = type(self.frame).__module__.startswith("pyspark")
         if config.engine == "spark" or in_spark:
             from clfreport.engines.spark import Spark
 
             settings = {name: self.places.filled(value) for name, value in config.spark.items()}
             master = config.master and self.places.filled(config.master)
-            self._spark = Spark(master, settings, self._frame.sparkSession if in_spark else None)
+            self._spark = Spark(master, settings, self.frame.sparkSession if in_spark else None)
             self.callback(self._spark.close)
             return self._spark
         located = [source for source in (config.truth, *config.models.values()) if source and source.located]
@@ -94,7 +111,7 @@ class Sources(ExitStack):
         if len(addresses) == 1 and (address := addresses.pop()) and self._database(address).counts:
             return self._database(address)
         # One source is only streamed. Joins and ranks need room to work in.
-        alone = len({self.place(source) for source in located}) <= 1 and self._frame is None
+        alone = len({self.place(source) for source in located}) <= 1 and self.frame is None
         light = alone and not any(m.scores or m.model_column or m.each_file for m in config.models.values())
         cores = os.cpu_count() or 1
         default = max(256, 64 * cores) if light and not config.group else max(1800, 256 * cores)
@@ -109,8 +126,8 @@ class Sources(ExitStack):
             self.callback(self._databases[address].close)
         return self._databases[address]
 
-    def _read(self, source: Source, place: Place) -> Table:
-        engine, spark, wanted = self.engine, self._spark, self._wanted(place)
+    def _read(self, source: Source, wanted: Collection[str]) -> Table:
+        engine, spark = self.engine, self._spark
         query = source.query and self.places.dated(source.query)
         name = source.table and self.places.dated(source.table)
         if source.database:
@@ -120,19 +137,18 @@ class Sources(ExitStack):
                 return table
             table = self._copy(database, table, wanted)
         elif source.path and "://" not in self.places.filled(source.path):
-            self.files[place] = self.paths(source.path)
-            table = read_files(self.local, str(self.places.path(source.path)), self.files[place], source, wanted)
+            table = self.read_local(source, wanted)
         elif source.located and not spark:
             raise InputError("a URL as `path`, or a `table` or `query` without `database`, needs `engine: spark`.")
         elif spark and source.path:
             return spark.remote(self.places.filled(source.path), masked(self.places.dated(source.path)))
         elif spark and source.located:
             return spark.open(name, query)
-        elif spark and hasattr(self._frame, "sparkSession"):
-            return spark.table("the DataFrame", self._frame)
+        elif spark and hasattr(self.frame, "sparkSession"):
+            return spark.table("the DataFrame", self.frame)
         else:
-            relation = self.local.hold(self._frame)
-            table = Table("the data", relation, self.local.describe(relation, self._frame.headers))
+            relation = self.local.hold(self.frame)
+            table = Table("the data", relation, self.local.describe(relation, self.frame.headers))
         return spark.adopt(table, self.local) if spark else table
 
     def _copy(self, database: Database, table: Table, wanted: Collection[str]) -> Table:
@@ -143,18 +159,16 @@ class Sources(ExitStack):
         relation = grid.spool(self.local, (list(map(grid.cell_text, row)) for row in rows), len(columns))
         return Table(table.name, relation, grid.text_columns([c.header for c in columns]), ordered=False)
 
-    def _wanted(self, place: Place) -> set[str]:
-        """The columns that the config asks of this table."""
-        config, names = self.config, list[str | None]()
-        for source in (config.truth, *config.models.values()):
-            if source and self.place(source) == place:
-                names += [source.column, source.id or config.id, *column_names(source.columns), *source.where]
-                if isinstance(source, Model):
-                    names += [source.model_column, *column_names(source.scores)]
-                    names += [source.truth_column or (config.truth.column if config.truth else None)]
-                else:
-                    names += [config.weight, config.group]
-                    names += [part.column for parts in config.slicings.values() for part in parts]
-                if not (source.column or source.columns):
-                    names += USUAL["prediction" if isinstance(source, Model) else "truth"]
-        return {folded(name) for name in names if name}
+
+def _columns_named(source: Source, config: Config) -> set[str]:
+    """The columns that the config asks of a source's table."""
+    names = [source.column, source.id or config.id, *column_names(source.columns), *source.where]
+    if isinstance(source, Model):
+        names += [source.model_column, *column_names(source.scores)]
+        names += [source.truth_column or (config.truth.column if config.truth else None)]
+    else:
+        names += [config.weight, config.group]
+        names += [part.column for parts in config.slicings.values() for part in parts]
+    if not (source.column or source.columns):
+        names += USUAL["prediction" if isinstance(source, Model) else "truth"]
+    return {folded(name) for name in names if name}

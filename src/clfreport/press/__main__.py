@@ -18,7 +18,7 @@ def serve() -> None:
     if sys.platform == "linux":  # else WeasyPrint runs a compiler in search of each Windows name of its libraries
         ctypes.util.find_library = lambda name: None
     job = _load()
-    while requests.peek():
+    while True:  # until the caller goes, and reading fails
         name, *arguments = pickle.load(requests)
         try:
             answer = job if isinstance(job, Exception) else getattr(job, name)(*arguments)

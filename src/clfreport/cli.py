@@ -71,6 +71,7 @@ def launch() -> NoReturn:
     """`main` as a process of its own, which can skip collecting garbage and tearing down."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would compete with DuckDB's
     gc.set_threshold(500_000)
+    sys.setswitchinterval(0.0002)  # the thread that hashes needs the GIL for a moment after each block
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

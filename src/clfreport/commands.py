@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -33,7 +34,8 @@ def write_reports(options: Namespace, digests: Digests) -> int:
             results = api.load(options.results).restyled(options.audience, options.templates, options.date)
         show("Writing the reports")
         paths = results.save(places.path(options.output), formats)
-    print(summary(results, paths))
+    with suppress(BrokenPipeError):  # as after `| head`; the status must still tell of the gates
+        print(summary(results, paths))
     return 0 if results.passed else 1
 
 

@@ -4,7 +4,7 @@ import hashlib
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-_BLOCK = 1 << 25
+_BLOCK = 1 << 23
 """Large, since each block has to win the GIL back."""
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from clfreport import limits
 from clfreport.config.schema import Config
-from clfreport.engines.base import Engine, objects
+from clfreport.engines.base import Engine, aliased, objects
 from clfreport.errors import InputError
 from clfreport.inputs.alignment import Aligned
 from clfreport.inputs.labels import too_many_classes
@@ -66,24 +66,14 @@ def steady(sums: Array) -> Array:
 
 
 def _query(engine: Engine, aligned: Aligned, config: Config) -> list[Array]:
-    slices = [f"s{i}" for i in range(len(config.slicings))]
-    carried = ", ".join(["t", "n", *(["w", "w2"] if config.weight else []), *(["g"] if config.group else [])])
-    models = [f"p{m}" for m in range(len(aligned.models))]
-    rows = engine.stack(aligned.relation, ", ".join([carried, *slices]), "m", "p", models)
-    rows = engine.stack(rows, f"{carried}, m, p", "s", "v", slices or ["''"])
-    weights = f", {engine.SUM}(w) AS w, {engine.SUM}(w2) AS w2" if config.weight else ""
-    # A group comes back as a number, never as its id.
-    group, keys = ("DENSE_RANK() OVER (ORDER BY g)", "g, ") if config.group else ("0", "")
-    query = f"SELECT m, s, {group} AS u, v, t, p, SUM(n) AS n{weights} FROM {rows} x GROUP BY {keys}m, s, v, t, p"
+    query = _grouped(engine, aligned, config)
     columns = engine.columns(f"{query} LIMIT {_FEW_CELLS}")
     if not columns:
         raise InputError(f"{aligned.table.name} has no rows.", ("truth",))
     if len(columns[0]) == _FEW_CELLS:
         _check_few(columns, aligned, config)
         kept = engine.keep(query)
-        cells, answers = (
-            engine.rows(f"SELECT COUNT(*) FROM {rows} x")[0][0] for rows in (kept, f"(SELECT DISTINCT p FROM {kept} x)")
-        )
+        cells, answers = engine.rows(f"SELECT COUNT(*), COUNT(DISTINCT p) FROM {kept} x")[0]
         if answers > limits.ANSWERS and not config.multilabel:
             raise InputError(
                 f"the predictions hold {answers:,} different answers, and the limit is {limits.ANSWERS:,}. They look "
@@ -97,6 +87,31 @@ def _query(engine: Engine, aligned: Aligned, config: Config) -> list[Array]:
             )
         columns = engine.columns(f"SELECT * FROM {kept} x")
     return [*columns[:7], *(map(steady, columns[7:]) if config.weight else [columns[6]] * 2)]
+
+
+def _grouped(engine: Engine, aligned: Aligned, config: Config) -> str:
+    """The query. Its columns are model, slicing, group, slice, truth, answer and the sums."""
+    slices = [f"s{i}" for i in range(len(config.slicings))]
+    models = [f"p{m}" for m in range(len(aligned.models))]
+    carried = ["t", "n"]
+    keys, sums = ["t", "p"], "SUM(n) AS n"
+    selected = {"m": "0", "s": "0", "u": "0", "v": "''"}  # a constant among the keys would slow the count down
+    if config.weight:
+        carried += ["w", "w2"]
+        sums += f", {engine.SUM}(w) AS w, {engine.SUM}(w2) AS w2"
+    if config.group:
+        carried.append("g")
+        keys.append("g")
+        selected["u"] = "DENSE_RANK() OVER (ORDER BY g)"  # a group comes back as a number, never as its id
+    rows = engine.stack(aligned.relation, ", ".join([*carried, *slices]), "m", "p", models)
+    if len(models) > 1:
+        keys.append("m")
+        selected["m"] = "m"
+    if slices:
+        rows = engine.stack(rows, ", ".join([*carried, "m", "p"]), "s", "v", slices)
+        keys += ["s", "v"]
+        selected |= {"s": "s", "v": "v"}
+    return f"SELECT {aliased(selected)}, t, p, {sums} FROM {rows} x GROUP BY {', '.join(keys)}"
 
 
 def _check_few(columns: list[Array], aligned: Aligned, config: Config) -> None:

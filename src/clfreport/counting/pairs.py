@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clfreport.counting.rows import Rows
-from clfreport.engines.base import Engine
+from clfreport.engines.base import Engine, aliased
 from clfreport.metrics.expression import Array
 
 
@@ -36,7 +36,7 @@ def of_units(engine: Engine, influences: Sequence[str], variances: Array) -> Arr
         for m in range(len(influences))
     )
     units = f"(SELECT {selected} FROM ({stacked}) s GROUP BY u)"
-    return engine.products(units, [f"x{m}" for m in range(len(influences))]) / scale**2
+    return engine.products(units, [[f"x{m}" for m in range(len(influences))]])[0] / scale**2
 
 
 def _scale(variances: Array) -> float:
@@ -49,7 +49,9 @@ def _products(rows: Rows, terms: Sequence[tuple[str, Array]], grouping: str = ""
     """For each term, which is SQL around a value by cell: its products between every two models."""
     count = rows.coded.paired
     source = rows.with_cells({f"g{i}": values for i, (_, values) in enumerate(terms)}, range(count))
-    columns = [sql.format(f"c{m}.g{i}") for i, (sql, _) in enumerate(terms) for m in range(count)]
-    selected = ", ".join(f"CAST({sql} AS {rows.engine.DOUBLE}) AS x{i}" for i, sql in enumerate(columns))
-    sums = rows.engine.products(f"(SELECT {selected} FROM {source}{grouping})", [f"x{i}" for i in range(len(columns))])
-    return [sums[i : i + count, i : i + count] for i in range(0, len(columns), count)]
+    blocks = [
+        {f"x{i}_{m}": f"CAST({sql.format(f'c{m}.g{i}')} AS {rows.engine.DOUBLE})" for m in range(count)}
+        for i, (sql, _) in enumerate(terms)
+    ]
+    selected = ", ".join(map(aliased, blocks))
+    return list(rows.engine.products(f"(SELECT {selected} FROM {source}{grouping})", [list(block) for block in blocks]))

@@ -78,6 +78,8 @@ class Engine(ABC):
     def text(self, column: Column) -> str:
         """A column as text, never NULL. A float NaN is blank, and 1.0 is 1."""
         value = column.sql
+        if column.kind == "cell":
+            return value
         cast = f"CAST({value} AS {self.TEXT})"
         forms = {
             "text": value,
@@ -123,16 +125,22 @@ class Engine(ABC):
         )
         return f"CASE GREATEST({', '.join(values)}) {cases} ELSE '' END"
 
-    def products(self, relation: str, columns: Sequence[str]) -> Array:
-        """The sum over rows of the product of every two columns."""
-        pairs = list(itertools.combinations_with_replacement(range(len(columns)), 2))
-        sums = np.zeros((len(columns), len(columns)))
+    def products(self, relation: str, blocks: Sequence[Sequence[str]]) -> Array:
+        """For each block of as many columns: the sum over rows of the product of every two."""
+        size = len(blocks[0])
+        pairs = [(b, i, j) for b in range(len(blocks)) for i in range(size) for j in range(i, size)]
+        sums = np.zeros((len(blocks), size, size))
         for start in range(0, len(pairs), 1000):  # databases limit the columns of a result
             batch = pairs[start : start + 1000]
-            wanted = ", ".join(f"SUM({columns[i]} * {columns[j]})" for i, j in batch)
-            for (i, j), total in zip(batch, self.rows(f"SELECT {wanted} FROM {relation} x")[0], strict=True):
-                sums[i, j] = sums[j, i] = total or 0
+            wanted = ", ".join(f"SUM({blocks[b][i]} * {blocks[b][j]})" for b, i, j in batch)
+            for (b, i, j), total in zip(batch, self.rows(f"SELECT {wanted} FROM {relation} x")[0], strict=True):
+                sums[b, i, j] = sums[b, j, i] = total or 0
         return sums
+
+
+def aliased(columns: Mapping[str, str]) -> str:
+    """A SELECT list from each column's name and SQL."""
+    return ", ".join(f"{sql} AS {name}" for name, sql in columns.items())
 
 
 def chosen(index: str, options: Sequence[str], first: int = 0) -> str:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -135,15 +136,18 @@ class DuckDB(Engine):
         places, values = f"UNNEST(RANGE({len(columns)}))::INTEGER", f"UNNEST([{', '.join(columns)}])"
         return f"(SELECT {carried}, {places} AS {index}, {values} AS {name} FROM {relation} x)"
 
-    def products(self, relation: str, columns: Sequence[str]) -> Array:
-        if len(columns) <= 16:
-            return super().products(relation, columns)
+    def products(self, relation: str, blocks: Sequence[Sequence[str]]) -> Array:
+        size = len(blocks[0])
+        if size <= 12:
+            return super().products(relation, blocks)
         # Matrix products of batches are far quicker than thousands of sums.
-        sums = np.zeros((len(columns), len(columns)))
-        wanted = ", ".join(f"CAST({column} AS DOUBLE) AS x{i}" for i, column in enumerate(columns))
-        for batch in self.connection.sql(f"SELECT {wanted} FROM {relation} x").to_arrow_reader(16_384):
-            block = np.asarray(batch.to_tensor(row_major=False))
-            sums += block.T @ block
+        sums = np.zeros((len(blocks), size, size))
+        query = f"SELECT {', '.join(chain.from_iterable(blocks))} FROM {relation} x"
+        for batch in self.connection.sql(query).to_arrow_reader(16_384):
+            for total, columns in zip(
+                sums, np.hsplit(np.asarray(batch.to_tensor(row_major=False)), len(blocks)), strict=True
+            ):
+                total += columns.T @ columns
         return sums
 
     def close(self) -> None:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from clfreport.errors import InputError, Key, suggestion
 from clfreport.text import clean, quoted
 
-Kind = Literal["text", "float", "integer", "bool", "list", "zoned", "other"]
+Kind = Literal["cell", "text", "float", "integer", "bool", "list", "zoned", "other"]
+"""A cell is text that is never NULL."""
 
 
 class Column(NamedTuple):

@@ -1,6 +1,7 @@
 """Rows of cells that Python has read: finding their header, and handing them to the engine."""
 
 import csv
+import glob
 import json
 import re
 from collections import Counter
@@ -46,7 +47,7 @@ def text_columns(headers: Row, sample: Sequence[Row] = (), semicolons: bool = Fa
     """A column has decimal commas if `sample` shows one that cannot be a thousands separator."""
     pattern = re.compile(r" *-?[\d.]*,\d+ *" if semicolons else r" *-?([\d.]*,(\d\d?|\d{4,})|0,\d+) *")
     commas = {i for row in sample for i, cell in enumerate(row) if "," in cell and pattern.fullmatch(cell)}
-    return [Column(clean(header), f"c{i}", "text", i in commas) for i, header in enumerate(headers)]
+    return [Column(clean(header), f"c{i}", "cell", i in commas) for i, header in enumerate(headers)]
 
 
 def numbered(width: int) -> list[str]:
@@ -70,20 +71,19 @@ def scan(
     engine: DuckDB, path: Path, width: int, delimiter: str = ",", skip: int = 0, quote: str = '"', more: str = ""
 ) -> str:
     """SQL that reads a CSV as text, with nothing guessed."""
-    columns = ", ".join(f"'c{i}': 'VARCHAR'" for i in range(width))
+    names = [f"c{i}" for i in range(width)]
     compression = "gzip" if path.suffix.lower() == ".gz" else "none"
     return (
-        f"SELECT * FROM read_csv({file_name(engine, path)}, columns = {{{columns}}}, auto_detect = false, "
+        f"SELECT * FROM read_csv({file_name(engine, path)}, columns = {dict.fromkeys(names, 'VARCHAR')}, "
+        f"force_not_null = {names}, auto_detect = false, "
         f"header = false, skip = {skip}, delim = '{delimiter}', quote = '{quote}', escape = '{quote}', "
         f"compression = '{compression}', hive_partitioning = false, "
-        f"max_line_size = {limits.LINE_BYTES}, buffer_size = {2 * limits.LINE_BYTES}{more})"
+        f"max_line_size = {limits.LINE_BYTES}, buffer_size = {8 * limits.LINE_BYTES}{more})"
     )
 
 
 def file_name(engine: DuckDB, path: Path) -> str:
     """A path as SQL that names that file only, whatever signs it holds."""
-    import glob
-
     return engine.literal(glob.escape(str(path.absolute())))
 
 

@@ -124,7 +124,9 @@ def _environment(own: tuple[tuple[str, str], ...]) -> jinja2.Environment:
         jinja2.FunctionLoader(lambda name: (texts[name], name, None) if name in texts else None),
         jinja2.FileSystemLoader(templates_folder()),
     ]
-    environment = ImmutableSandboxedEnvironment(
+    # The sandbox is for the user's templates. It makes ours twice as slow.
+    kind = ImmutableSandboxedEnvironment if own else jinja2.Environment
+    environment = kind(
         loader=jinja2.ChoiceLoader(loaders),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -133,7 +135,7 @@ def _environment(own: tuple[tuple[str, str], ...]) -> jinja2.Environment:
         keep_trailing_newline=True,
         auto_reload=False,
         # Compiling the templates takes longer than rendering a small report.
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern="clfreport-1-%s.cache"),
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"clfreport-{kind.__name__}-%s.cache"),
     )
     environment.filters["md"] = _markdown_text
     return environment

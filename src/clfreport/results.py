@@ -3,6 +3,7 @@
 Stored files must open in every later release, so a new field needs a default.
 """
 
+import math
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -37,6 +38,11 @@ class ClassResult(Struct):
     metrics: Metrics
 
     @property
+    def counts(self) -> dict[str, Amount]:
+        """By their names in formulas."""
+        return {"TP": self.tp, "FP": self.fp, "FN": self.fn, "TN": self.tn}
+
+    @property
     def total(self) -> Amount:
         """All rows, of this class or not."""
         return self.tp + self.fp + self.fn + self.tn
@@ -57,6 +63,11 @@ class Board(Struct, kw_only=True, omit_defaults=True):
     metrics: Metrics
     per_class: dict[str, ClassResult] = {}
     per_coarse_class: dict[str, ClassResult] = {}
+
+    @property
+    def total(self) -> Amount:
+        """Its rows, or their summed weight."""
+        return next(iter(self.per_class.values())).total
 
 
 class SliceResult(Board, kw_only=True):
@@ -118,6 +129,11 @@ class Answers(Struct, kw_only=True):
     extra: int = 0
     recurring: dict[str, int] = {}
 
+    @property
+    def invalid(self) -> int:
+        """Rows with no answer, or one that is no class."""
+        return self.blank + self.left_out + self.off_list
+
 
 class ModelResult(Board, kw_only=True):
     slices: dict[str, dict[str, SliceResult]]
@@ -155,6 +171,13 @@ class Comparison(Struct, kw_only=True):
     only_b: int | None = None
     rows_to_settle: int | None = None
 
+    def turned(self) -> "Comparison":
+        """The same test, as b minus a."""
+        other = msgspec.structs.replace(self, a=self.b, b=self.a, only_a=self.only_b, only_b=self.only_a)
+        if self.difference is not None and self.low is not None and self.high is not None:
+            other.difference, other.low, other.high = 0 - self.difference, 0 - self.high, 0 - self.low
+        return other
+
 
 class GateResult(Struct, kw_only=True):
     gate: int
@@ -181,6 +204,12 @@ class GateResult(Struct, kw_only=True):
 class Change(Struct):
     before: Estimate
     after: Estimate
+
+    @property
+    def gap(self) -> float | None:
+        if self.before.value is None or self.after.value is None:
+            return None
+        return round(self.after.value - self.before.value, 12)
 
 
 class Past(Struct, kw_only=True):
@@ -296,6 +325,11 @@ def decode(path: Path, kind: type[T]) -> T:
         raise InputError(
             f"{path} is damaged, or is not clfreport's results ({error}). Restore it from a backup, or move it away."
         ) from None
+
+
+def reach(up: Estimate, down: Estimate) -> float:
+    """How far two independent estimates may be off together, if one is truly higher and the other truly lower."""
+    return math.hypot((up.high or 0) - (up.value or 0), (down.value or 0) - (down.low or 0))
 
 
 def figure(value: float) -> float | None:

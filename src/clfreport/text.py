@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Context, Decimal
 
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?|[+-]?\d+,\d{1,2}", re.ASCII)
@@ -20,6 +20,11 @@ def loose(text: str) -> str:
     if NUMBER.fullmatch(text):
         return str(Decimal(text.replace(",", ".")).normalize(_UNROUNDED) or 0)
     return text.casefold()
+
+
+def resembling(label: str, labels: Collection[str]) -> list[str]:
+    """The label itself if it is among them, else those that differ from it only by case or number spelling."""
+    return [label] if label in labels else [other for other in labels if loose(other) == loose(label)]
 
 
 def natural(text: str) -> tuple[object, ...]:

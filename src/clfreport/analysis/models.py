@@ -82,12 +82,12 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
     if coded.paired < len(models) > 1:
         notices.append(_unpaired_notice(models))
     place = {name: i for i, name in enumerate(config.models)}
-    shown = [metric, "accuracy", "balanced_accuracy", "macro_f1"]
+    shown = [metric, *catalog.HEADLINES]
     return Analysis(
         metric,
         {name: models[name] for name in config.models},
         boards.majority(coded.cells.select(0, 1), plan, dict.fromkeys(shown)),
-        [test if place[test.a] < place[test.b] else _turned(test) for test in comparisons],
+        [test if place[test.a] < place[test.b] else test.turned() for test in comparisons],
         None if whole.groups is None else int(whole.groups[0]),
         notices,
     )
@@ -119,11 +119,7 @@ def require(metrics: Metrics, name: str, model: str, key: Key) -> None:
 
 def _ranking_metric(coded: Coded, config: Config) -> tuple[str, list[str]]:
     rows = coded.cells.by_part(coded.cells.rows)
-    shy = [
-        name
-        for name, answers, n in zip(coded.names, coded.answers, rows, strict=True)
-        if (answers.blank + answers.left_out + answers.off_list) * 100 > n
-    ]
+    shy = [name for name, answers, n in zip(coded.names, coded.answers, rows, strict=True) if answers.invalid * 100 > n]
     if config.multilabel and shy:
         return config.metric or "macro_f1", [
             f"In over 1% of rows, {series(shy)} gave no answer or a label that is not in the truth. Such labels count "
@@ -144,10 +140,3 @@ def _unpaired_notice(models: dict[str, ModelResult]) -> str:
         f"Only a finished matrix is known of {series(matrices)}, so tests that involve "
         f"{'it' if len(matrices) == 1 else 'them'} are unpaired, and need a wider gap to call a difference."
     ) + (" The models' class totals differ, so they were not scored on the same rows." if len(supports) > 1 else "")
-
-
-def _turned(test: Comparison) -> Comparison:
-    test.a, test.b = test.b, test.a
-    if test.difference is not None and test.low is not None and test.high is not None:
-        test.difference, test.low, test.high = 0 - test.difference, 0 - test.high, 0 - test.low
-    return test

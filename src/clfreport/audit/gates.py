@@ -1,6 +1,5 @@
 """Rule 8: judging each requirement, for each model and slice that it covers."""
 
-import math
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
@@ -10,8 +9,8 @@ from clfreport.config.checks import is_date
 from clfreport.config.schema import Gate, crossed
 from clfreport.errors import InputError, Key, suggestion
 from clfreport.metrics import catalog
-from clfreport.results import Board, ClassResult, Estimate, Evaluation, GateResult, ModelResult, figure
-from clfreport.text import loose, plural, quoted
+from clfreport.results import Board, ClassResult, Estimate, Evaluation, GateResult, ModelResult, figure, reach
+from clfreport.text import plural, quoted, resembling
 
 _DUST = 1e-10
 
@@ -59,7 +58,7 @@ def target(gate: Gate, results: Evaluation, key: Key) -> Target:
     if not catalog.per_class(fine):
         raise InputError(f"{gate.metric} covers all classes, so it takes no `class`.", key)
     for coarse, labels in ((False, results.classes if fine == gate.metric else []), (True, list(groups))):
-        near = [label] if label in labels else [other for other in labels if loose(other) == loose(label)]
+        near = resembling(label, labels)
         if len(near) == 1:
             return Target(gate.metric, near[0], coarse, slicing or None)
     known = [*results.classes, *groups]
@@ -199,8 +198,7 @@ def _doubt(result: GateResult, ours: Estimate, theirs: Estimate, sign: int, resu
         same = (test.metric, {test.a, test.b}) == (result.metric, {result.model, result.versus})
         if same and test.low is not None and test.high is not None and test.difference is not None:
             return max(test.high - test.difference, test.difference - test.low)
-    worse, better = (ours.low, theirs.high) if sign > 0 else (ours.high, theirs.low)
-    return math.hypot((ours.value or 0) - (worse or 0), (theirs.value or 0) - (better or 0))
+    return reach(theirs, ours) if sign > 0 else reach(ours, theirs)
 
 
 def _count_failures(judged: list[GateResult], records: Records | None) -> None:

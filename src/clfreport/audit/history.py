@@ -4,11 +4,11 @@ import math
 from itertools import islice
 
 from clfreport.audit.records import RECENT, Detailed, Overall, Record, Records, obstacle, spelled_like
+from clfreport.metrics.catalog import HEADLINES
 from clfreport.results import SIGNIFICANCE, Board, Change, Evaluation, Past
 from clfreport.statistics.distributions import holm, two_sided
 from clfreport.text import plural, quoted
 
-_HEADLINES = ("accuracy", "balanced_accuracy", "macro_f1")
 _SLICES_FOLLOWED = 3
 _SLICE_RUNS = 12
 
@@ -48,7 +48,7 @@ def _since(past: Past, record: Record, name: str, results: Evaluation) -> None:
     then.per_class = spelled_like(then.per_class, now.per_class)
     past.previous[name] = record.date
     metrics = [
-        metric for metric in dict.fromkeys([results.metric, *_HEADLINES]) if metric in then.metrics.keys() & now.metrics
+        metric for metric in dict.fromkeys([results.metric, *HEADLINES]) if metric in then.metrics.keys() & now.metrics
     ]
     past.changes[name] = {metric: Change(then.metrics[metric], now.metrics[metric]) for metric in metrics}
     past.class_changes[name] = {

@@ -163,6 +163,7 @@ AVERAGES = {
     "samples": "row by row, and then averaged",
 }
 COARSE = "coarse_"
+HEADLINES = ("accuracy", "balanced_accuracy", "macro_f1")
 _POOLED: dict[Expr, Expr] = {count: Sum(count) for count in (TP, FP, FN, TN)}
 _F_BETA = re.compile(r"f((?:[1-9]\d{0,2}|0(?=\.))(?:\.\d{0,3}[1-9])?)")
 

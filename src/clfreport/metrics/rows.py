@@ -1,13 +1,15 @@
 """Metrics that score each row: steps on a scale, costs, and the row's own set of labels."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from clfreport.metrics.catalog import Metric
 from clfreport.metrics.cells import Cells
 from clfreport.metrics.expression import OUTCOMES, Array, plain
+
+Label = TypeVar("Label", int, str)
 
 
 class RowScore(NamedTuple):
@@ -36,17 +38,20 @@ def on_scale(cells: Cells) -> dict[str, RowScore]:
 
 def cost(cells: Cells, costs: Mapping[tuple[int, int], float]) -> RowScore:
     """Listed costs; 1 for other mistakes; the true class's worst for an answer that is no class."""
-    listed: dict[int, dict[int, float]] = {}
-    for (true, given), amount in costs.items():
-        listed.setdefault(true, {})[given] = amount
     worst = np.ones(cells.classes)
-    for true, row in listed.items():
-        unlisted = len(row.keys() - {true}) < cells.classes - 1
-        worst[true] = max(*row.values(), float(unlisted))
+    for true in {true for true, _ in costs}:
+        worst[true] = worst_cost(costs, true, cells.classes)
     score = np.where(cells.predicted >= cells.classes, worst[cells.truth], cells.truth != cells.predicted)
     for (true, given), amount in costs.items():
         score[(cells.truth == true) & (cells.predicted == given)] = amount
     return RowScore(score, float(worst.max()) or 1)
+
+
+def worst_cost(costs: Mapping[tuple[Label, Label], float], true: Label, classes: int) -> float:
+    """The most that a row of this class can cost."""
+    listed = {given: amount for (of, given), amount in costs.items() if of == true}
+    some_unlisted = len(listed.keys() - {true}) < classes - 1
+    return max([*listed.values(), float(some_unlisted)])
 
 
 def of_sets(cells: Cells, bases: Iterable[Metric]) -> dict[str, RowScore]:

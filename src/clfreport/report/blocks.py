@@ -165,6 +165,11 @@ def walk(blocks: Sequence[Block]) -> Iterator[Block]:
         yield from walk(block.blocks) if isinstance(block, Group) else [block]
 
 
+def paired(blocks: Sequence[Block]) -> list[Group]:
+    """Two to a row."""
+    return [Group(blocks[i : i + 2], "columns") for i in range(0, len(blocks), 2)]
+
+
 def words(text: str, style: str = "") -> Cell:
     """A cell of text, not a number."""
     return Cell(text, "", f"words {style}".strip())

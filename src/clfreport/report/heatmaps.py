@@ -1,7 +1,7 @@
 """Matrices as grids of shaded tiles, sized to fit the page; and large ones as an image."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from clfreport.report.blocks import Heatmap, Overview, Tile
@@ -11,7 +11,6 @@ from clfreport.results import Amount, ModelResult
 from clfreport.text import shorten
 
 SHADES = 8
-NO_CLASS = "No class"
 _PAGE = 172
 """The width of the text on a page, in millimetres."""
 _LETTER = 0.215
@@ -85,7 +84,7 @@ def grid(
 ) -> Heatmap:
     answers = [*classes, *([None] if strays else [])]
     rows = [(view.name(t), [tile(t, p) for p in answers], totals[t] if totals else "") for t in classes]
-    columns = [NO_CLASS if p is None else view.name(p) for p in answers]
+    columns = list(map(view.answer, answers))
     return fitted(
         name, label, ("True class", "Predicted class"), columns, rows, view.rows.capitalize() if totals else ""
     )
@@ -160,8 +159,7 @@ def outcomes(view: View, model: str, label: str, name: str) -> Heatmap:
     other = next(view.name(c) for c in view.classes if c != label) if plain else "Any other"
     sides = [view.name(label), "Absent" if view.multilabel else other]
     tiles = [
-        [Tile((f"{role} {amount(getattr(found, role.lower()))}",), role) for role in row]
-        for row in (("TP", "FN"), ("FP", "TN"))
+        [Tile((f"{role} {amount(found.counts[role])}",), role) for role in row] for row in (("TP", "FN"), ("FP", "TN"))
     ]
     rows = [(side, row, "") for side, row in zip(sides, tiles, strict=True)]
     return fitted(name, f"{label} against the rest, for {model}", ("True class", "Predicted class"), sides, rows)
@@ -184,15 +182,14 @@ def overview(view: View, model: str) -> Overview:
 
 def _by_confusion(view: View, model: ModelResult) -> list[str]:
     """An order in which confused classes sit together: the strongest links join first, into ever larger groups."""
-    links = Counter[tuple[str, str]]()
+    links = defaultdict[tuple[str, str], float](float)
     for count, truth, answer in view.mistakes(model):
         if answer is not None:
             pair = min(truth, answer), max(truth, answer)
-            links[pair] += count / math.sqrt(
-                model.per_class[truth].support * (model.per_class[answer].support or count)
-            )  # type: ignore[assignment]
+            sizes = model.per_class[truth].support * (model.per_class[answer].support or count)
+            links[pair] += count / math.sqrt(sizes)
     groups = {label: [label] for label in view.classes}
-    ranked = [pair for pair, _ in links.most_common(10 * len(groups))]
+    ranked = sorted(links, key=lambda pair: -links[pair])[: 10 * len(groups)]
     for most in (3, 8, 24, 80, 250):
         for one, other in ranked:
             first, second = groups[one], groups[other]

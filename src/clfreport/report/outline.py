@@ -21,7 +21,7 @@ from clfreport.report.sections import (
 )
 from clfreport.report.view import View
 from clfreport.results import Evaluation
-from clfreport.text import quoted
+from clfreport.text import quoted, resembling
 
 SECTIONS: dict[str, tuple[str, Callable[[View], list[Block]]]] = {
     "summary": ("Summary", summary.build),
@@ -74,7 +74,7 @@ def check_report(results: Evaluation) -> None:
                 ("report", "sections", i),
             )
     for i, label in enumerate(report.worked.classes):
-        if not worked.find_class(results.classes, label):
+        if not resembling(label, results.classes):
             raise InputError(
                 f"'{label}' is no class. The classes are {quoted(results.classes)}.", ("report", "worked", "classes", i)
             )

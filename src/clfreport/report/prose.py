@@ -13,7 +13,8 @@ def prose(view: View, text: str) -> Text:
     from markdown_it import MarkdownIt
 
     if view.brief and (len(text) > _IN_A_BRIEF or text.count("\n") > 6):
-        text = shorten(text, _IN_A_BRIEF) + " (The full report has all of this text.)" * (len(text) > _IN_A_BRIEF)
+        cut = " (The full report has all of this text.)" if len(text) > _IN_A_BRIEF else ""
+        text = shorten(text, _IN_A_BRIEF) + cut
     markdown = MarkdownIt("commonmark", {"html": False}).disable("image").enable("table")
     tokens = markdown.parse(text)
     for token in tokens:

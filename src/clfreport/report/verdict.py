@@ -8,7 +8,7 @@ from clfreport.text import plural, series
 def verdict(view: View) -> list[str]:
     """The headline, then how good and how sure, then the requirements."""
     opening = [_accuracy(view, view.who(view.leader))]
-    if len(view.order) > 1:
+    if view.several:
         opening = [_race(view), _accuracy(view, _subject(view))]
     return [sentence for sentence in (*opening, _sureness(view), _guessing(view), *requirements(view)) if sentence]
 
@@ -22,17 +22,18 @@ def requirements(view: View) -> list[str]:
     subject = _subject(view) if model == view.leader else view.who(model)
     own = [gate for gate in gates if gate.model == model]
     judged, failed = {g.gate for g in own if g.passed is not None}, {g.gate for g in own if g.passed is False}
-    sentences = [f"No requirement applies to {view.who(view.leader)}."] * (model != view.leader)
+    sentences = [] if model == view.leader else [f"No requirement applies to {view.who(view.leader)}."]
     if judged:
         whole = {1: "the one requirement", 2: "both requirements"}.get(len(judged), f"all {len(judged)} requirements")
-        whole += " that could be judged" * any(gate.gate not in judged for gate in own)
+        if any(gate.gate not in judged for gate in own):
+            whole += " that could be judged"
         missed = whole if failed == judged else f"{len(failed)} of the {len(judged)} requirements"
         sentences.append(f"{subject} misses {missed}." if failed else f"{subject} meets {whole}.")
     else:
         sentences.append(f"No requirement could be judged for {view.who(model)}.")
     failing = {gate.model for gate in gates if gate.passed is False}
     if others := [view.who(other) for other in covered[1:] if other in failing]:
-        sentences.append(f"Requirements are {'also ' * bool(failed)}missed by {series(others, most=3)}.")
+        sentences.append(f"Requirements are {'also missed' if failed else 'missed'} by {series(others, most=3)}.")
     return sentences
 
 
@@ -45,7 +46,7 @@ def _values(view: View) -> dict[str, float]:
 def _subject(view: View) -> str:
     """A pronoun, if the headline is about the leader alone."""
     values = list(_values(view).values())
-    alone = len(view.order) == 1 or (len(values) > 1 and values[0] != values[1])
+    alone = not view.several or (len(values) > 1 and values[0] != values[1])
     return "It" if alone else view.who(view.leader)
 
 
@@ -76,11 +77,7 @@ def _accuracy(view: View, subject: str) -> str:
         return f"{subject} gets {every}{percent(share)} of the rows{right}, counted by weight."
     if share == 1:
         return f"{subject} makes no mistake on {'this one row' if model.n == 1 else f'these {model.n:,} rows'}."
-    hits = model.n - round(
-        model.row_totals["misclassification_rate"][0]
-        if view.multilabel
-        else sum(c.fn for c in model.per_class.values())
-    )
+    hits = round(model.row_totals["accuracy"][0]) if view.multilabel else sum(c.tp for c in model.per_class.values())
     return f"{subject} gets {every}{hits:,} of {plural(model.n, 'row')}{right} ({percent(share)})."
 
 

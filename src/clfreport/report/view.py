@@ -1,5 +1,6 @@
 """What every section needs: who leads, who is shown in detail, and how names and numbers read."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,10 +8,11 @@ from functools import cached_property
 from clfreport.metrics import catalog
 from clfreport.metrics.catalog import in_sentence
 from clfreport.report.blocks import Cell
-from clfreport.results import Amount, Board, Comparison, Estimate, Evaluation, ModelResult
-from clfreport.text import NUMBER, shorten
+from clfreport.results import Amount, Board, ClassResult, Comparison, Estimate, Evaluation, ModelResult
+from clfreport.text import NUMBER, plural, shorten
 
 DASH = "–"
+NO_CLASS = "No class"
 NO_BAR = Cell(style="bar")
 TABLE_CLASSES = 25
 """Up to here a matrix is a table; past it, an image."""
@@ -24,7 +26,8 @@ class View:
     def __init__(self, results: Evaluation, paper: bool) -> None:
         self.results, self.paper, self.options = results, paper, results.report
         self.order = [rank.model for rank in results.ranking]
-        self.leader = self.order[0]
+        self.leader, self.several = self.order[0], len(self.order) > 1
+        self.pairs = math.comb(len(self.order), 2)
         self.best = results.models[self.leader]
         self.multilabel, self.weighted = results.rules.multilabel, results.rules.weight is not None
         self.positive = results.rules.positive
@@ -38,8 +41,7 @@ class View:
     @cached_property
     def detailed(self) -> list[str]:
         """All of a few models; of many, the leaders and the baseline."""
-        few = len(self.order) <= 6
-        return [model for i, model in enumerate(self.order) if few or i < 3 or model == self.results.baseline]
+        return self.order if len(self.order) <= 6 else self.top(3)
 
     @cached_property
     def classes(self) -> list[str]:
@@ -47,8 +49,8 @@ class View:
         return sorted(self.results.classes, key=lambda label: self.binary and label != self.positive)
 
     @cached_property
-    def tests(self) -> dict[tuple[str, str, str], Comparison]:
-        return {(*pair, t.metric): t for t in self.results.comparisons for pair in ((t.a, t.b), (t.b, t.a))}
+    def _tests(self) -> dict[tuple[str, str, str], Comparison]:
+        return {(test.a, test.b, test.metric): test for test in self.results.comparisons}
 
     @cached_property
     def rival(self) -> str | None:
@@ -56,12 +58,18 @@ class View:
         baseline = self.results.baseline
         return baseline if baseline and baseline != self.leader else next(iter(self.order[1:]), None)
 
-    def lead(self, one: str, other: str, metric: str) -> Estimate:
-        """one minus other, with its interval."""
-        test = self.tests[one, other, metric]
-        if test.a == one or test.difference is None or test.low is None or test.high is None:
-            return Estimate(test.difference, test.low, test.high)
-        return Estimate(0 - test.difference, 0 - test.high, 0 - test.low)
+    def top(self, count: int) -> list[str]:
+        """The leading models, and the baseline."""
+        return [model for i, model in enumerate(self.order) if i < count or model == self.results.baseline]
+
+    def test(self, one: str, other: str, metric: str = "") -> Comparison:
+        """The test of one minus other, by default on the ranking metric."""
+        metric = metric or self.results.metric
+        return self._tests.get((one, other, metric)) or self._tests[other, one, metric].turned()
+
+    def tied(self, model: str) -> bool:
+        """Whether the tests cannot tell it from the leader."""
+        return self.results.ranking[self.order.index(model)].tied_with_best
 
     def weakest(self, board: Board) -> list[str]:
         """The classes that occur, lowest F1 first."""
@@ -91,10 +99,17 @@ class View:
         """A class or model as a table shows it."""
         return isolated(self.results.class_names.get(label, label))
 
+    def answer(self, label: str | None) -> str:
+        """Like `name`. None is an answer that is no class."""
+        return NO_CLASS if label is None else self.name(label)
+
     def called(self, label: str) -> str:
         """A class as a sentence names it."""
         name = shorten(self.results.class_names.get(label, label), 60)
         return f"class {name}" if NUMBER.fullmatch(name) else f"“{isolated(name)}”"
+
+    def count_classes(self, count: int) -> str:
+        return plural(count, "label") if self.multilabel else plural(count, "class", "classes")
 
     def who(self, model: str) -> str:
         """A model's name. A long one keeps both ends, since runs often differ only at the last."""
@@ -156,6 +171,11 @@ class View:
 
         scale = (self.number(round(end, 6), metric, more=2 - self.options.digits) for end in (start, stop))
         return Cell(" to ".join(scale), "", "bar"), [bar(estimate) for estimate in estimates]
+
+
+def is_undefined(board: Board | ClassResult, metric: str) -> bool:
+    """Whether it has this metric, but as 0/0."""
+    return metric in board.metrics and board.metrics[metric].value is None
 
 
 def isolated(text: str) -> str:

@@ -1,12 +1,11 @@
 """The sentences below the verdict. Each follows from a rule, and claims no more than the tests allow."""
 
-import math
 from datetime import date
 
 from clfreport.metrics import catalog
-from clfreport.metrics.catalog import in_sentence
-from clfreport.report.view import View, amount, isolated, percent
-from clfreport.results import Change, GateResult, SliceResult
+from clfreport.metrics.catalog import Metric, in_sentence
+from clfreport.report.view import View, amount, is_undefined, isolated, percent
+from clfreport.results import Board, Change, ClassResult, GateResult, Past, SliceResult, reach
 from clfreport.text import plural, series, shorten
 
 
@@ -17,8 +16,12 @@ def long_date(text: str) -> str:
 
 def scope(view: View) -> str:
     results = view.results
-    kinds = plural(len(results.classes), *(("label",) if view.multilabel else ("class", "classes")))
-    return " · ".join([plural(len(results.models), "model"), plural(view.best.n, "test row"), kinds])
+    sizes = plural(len(results.models), "model"), plural(view.best.n, "test row")
+    return " · ".join([*sizes, view.count_classes(len(results.classes))])
+
+
+def if_undefined(board: Board | ClassResult, metric: Metric) -> str:
+    return f" Here it is undefined, since {metric.undefined}." if is_undefined(board, metric.name) else ""
 
 
 def metric_in_brief(view: View) -> str:
@@ -30,7 +33,8 @@ def metric_in_brief(view: View) -> str:
     elif view.multilabel and name == "accuracy":
         asks = "in how many rows is every label right?"
     how = f" It is taken {catalog.AVERAGES[found.average]}." if found.base else ""
-    how += " An answer in the right group counts as right." * name.startswith(catalog.COARSE)
+    if name.startswith(catalog.COARSE):
+        how += " An answer in the right group counts as right."
     return (
         f"{view.title(name)} asks: {asks}{how} "
         f"{'Higher' if found.higher_is_better else 'Lower'} is better. "
@@ -42,7 +46,7 @@ def close_race(view: View) -> str:
     rival = next((rank.model for rank in view.results.ranking[1:] if rank.tied_with_best), None)
     if rival is None:
         return ""
-    needed = view.tests[view.leader, rival, view.results.metric].rows_to_settle
+    needed = view.test(view.leader, rival).rows_to_settle
     text = "“Too close to call” does not mean equal: the gap may be real, but these rows cannot show it."
     if needed and needed > 1000 * view.best.n:
         return f"{text} The gap to {view.who(rival)} is too small for any test set of a practical size."
@@ -68,41 +72,48 @@ def other_leaders(view: View) -> str:
 
 def failings(view: View) -> list[str]:
     """Where the leader goes wrong, in natural counts."""
-    model, points = view.best, []
-    mistakes = view.mistakes(model)
-    if mistakes and not view.binary:
-        count, truth, answer = mistakes[0]
-        total = sum(n for n, *_ in mistakes)
-        what = (
-            f"take {view.called(truth)} for {view.called(answer)}"
-            if answer
-            else f"give no valid answer for {view.called(truth)}"
-        )
-        size = (
-            f"{percent(count / total, 0)} of the weight of its errors"
-            if view.weighted
-            else f"{count:,} of its {total:,} errors"
-        )
-        shared = len(mistakes) > 1 and mistakes[1][0] == count
-        opening = "One of its commonest mistakes" if shared else "Its commonest mistake"
-        points.append(f"{opening} is to {what}: {size}." if len(mistakes) > 1 else f"Its only mistake is to {what}.")
-    weakest = view.positive or view.weakest(model)[0]
-    found, called = model.per_class[weakest], view.called(weakest)
+    points = (describe(view) for describe in (_commonest_mistake, _weakest_class, _invalid_answers, _weakest_slice))
+    return [point for point in points if point]
+
+
+def _commonest_mistake(view: View) -> str:
+    mistakes = view.mistakes(view.best)
+    if not mistakes or view.binary:
+        return ""
+    (count, truth, answer), total = mistakes[0], sum(n for n, *_ in mistakes)
+    what = f"give no valid answer for {view.called(truth)}"
+    if answer:
+        what = f"take {view.called(truth)} for {view.called(answer)}"
+    if len(mistakes) == 1:
+        return f"Its only mistake is to {what}."
+    size = f"{count:,} of its {total:,} errors"
+    if view.weighted:
+        size = f"{percent(count / total, 0)} of the weight of its errors"
+    opening = "One of its commonest mistakes" if mistakes[1][0] == count else "Its commonest mistake"
+    return f"{opening} is to {what}: {size}."
+
+
+def _weakest_class(view: View) -> str:
+    label = view.positive or view.weakest(view.best)[0]
+    found, called = view.best.per_class[label], view.called(label)
+    if not (found.fn or found.fp):
+        return ""
     opening = "" if view.positive else f"Its weakest {'label' if view.multilabel else 'class'} is {called}. "
-    if found.fn or found.fp:
-        missed = f"It misses {_of(view, found.fn, found.support, f'rows that truly are {called}')}"
-        wrong = f"it is wrong about {_of(view, found.fp, found.tp + found.fp, f'rows that it calls {called}')}"
-        never = f"it never names {called}"
-        wrong = wrong if found.fp else f"it is right whenever it names {called}"
-        points.append(f"{opening}{missed}, and {wrong if found.tp + found.fp else never}.")
-    invalid = model.answers.blank + model.answers.left_out + model.answers.off_list
-    if invalid:
-        fault = "names a label that is not in the truth" if view.multilabel else "is no class, which counts as wrong"
-        points.append(f"In {plural(invalid, 'row')} its answer is missing or {fault}.")
-    return [point for point in (*points, weakest_slice(view)) if point]
+    missed = _of(view, found.fn, found.support, f"rows that truly are {called}")
+    if found.fp:
+        naming = f"is wrong about {_of(view, found.fp, found.tp + found.fp, f'rows that it calls {called}')}"
+    else:
+        naming = f"is right whenever it names {called}" if found.tp else f"never names {called}"
+    return f"{opening}It misses {missed}, and it {naming}."
 
 
-def weakest_slice(view: View) -> str:
+def _invalid_answers(view: View) -> str:
+    invalid = view.best.answers.invalid
+    fault = "names a label that is not in the truth" if view.multilabel else "is no class, which counts as wrong"
+    return f"In {plural(invalid, 'row')} its answer is missing or {fault}." if invalid else ""
+
+
+def _weakest_slice(view: View) -> str:
     slices = [(name, value, found) for name, own in view.best.slices.items() for value, found in own.items()]
     judged = [entry for entry in slices if not entry[2].too_small and entry[2].metrics["accuracy"].value is not None]
     if not judged:
@@ -142,32 +153,31 @@ def changes(view: View) -> list[str]:
                 f"Over the {len(days)} runs since {long_date(days[0])}, {subject} {_moved(view, whole, name)}"
             )
     if past.mix_shifted:
-        label = max(past.mix_shifted, key=lambda label: abs(past.mix[label][1] - past.mix[label][0]))
-        then, now = past.mix[label]
-        points.append(
-            f"The mix of classes has shifted: {view.called(label)} went from {percent(then)} to {percent(now)} of "
-            "the rows."
-        )
+        label = shifted_classes(past)[0]
+        then, now = map(percent, past.mix[label])
+        points.append(f"The mix of classes has shifted: {view.called(label)} went from {then} to {now} of the rows.")
     return points
+
+
+def shifted_classes(past: Past) -> list[str]:
+    """Those whose share of the rows has clearly changed, the most changed first."""
+    return sorted(past.mix_shifted, key=lambda label: -abs(past.mix[label][1] - past.mix[label][0]))
 
 
 def beyond_chance(change: Change) -> bool:
     """Whether the gap is larger than the two intervals allow for."""
-    if change.before.value is None or change.after.value is None:
+    if change.gap is None:
         return False
-    lower, higher = sorted((change.before, change.after), key=lambda estimate: estimate.value or 0)
-    reach = math.hypot((lower.high or 0) - (lower.value or 0), (higher.value or 0) - (higher.low or 0))
-    return abs(change.after.value - change.before.value) > reach
+    lower, higher = (change.before, change.after) if change.gap > 0 else (change.after, change.before)
+    return abs(change.gap) > reach(lower, higher)
 
 
 def requirement(view: View, gate: GateResult) -> str:
     """What a gate measures."""
     text = view.title(gate.metric)
     if gate.label:
-        text = (
-            f"{catalog.metric(gate.metric.removeprefix(catalog.COARSE), of_class=True).title} of "
-            f"{view.called(gate.label)}"
-        )
+        metric = catalog.metric(gate.metric.removeprefix(catalog.COARSE), of_class=True)
+        text = f"{metric.title} of {view.called(gate.label)}"
     return f"{text}, {gate.slice}: {isolated(gate.slice_value or '')}" if gate.slice else text
 
 
@@ -175,12 +185,10 @@ def _of(view: View, part: float, whole: float, things: str) -> str:
     """6 of the 87 rows …, with the rate in every 100 where that helps."""
     if not part:
         return f"none of the {things}"
+    if part == whole == 1:
+        return f"the one {things.replace('rows that truly are', 'row that truly is').replace('rows', 'row', 1)}"
     if part == whole:
-        return (
-            f"the one {things.replace('rows that truly are', 'row that truly is').replace('rows', 'row', 1)}"
-            if whole == 1
-            else f"all the {things}"
-        )
+        return f"all the {things}"
     base = next((base for base in (100, 1000, 10_000, 100_000) if part / whole * base >= 1), 1_000_000)
     rate = f"{min(max(round(part / whole * base), 1), base - (part < whole)):,} of every {base:,}"
     if view.weighted:
@@ -193,10 +201,7 @@ def _moved(view: View, change: Change, metric: str) -> str:
     before, after = (view.number(end.value, metric) for end in (change.before, change.after))
     if before == after:
         return f"stayed at {after}."
-    if change.before.value is None or change.after.value is None:
+    if change.gap is None:
         return f"went from {before} to {after}, where a dash is undefined."
-    verb = "rose" if change.after.value > change.before.value else "fell"
-    return (
-        f"{verb} from {before} to {after}, which "
-        f"{'is more than chance explains' if beyond_chance(change) else 'could be chance'}."
-    )
+    cause = "is more than chance explains" if beyond_chance(change) else "could be chance"
+    return f"{'rose' if change.gap > 0 else 'fell'} from {before} to {after}, which {cause}."

@@ -15,7 +15,7 @@ from clfreport.report import heatmaps, theme
 from clfreport.report.sections.comparison import shown_metrics
 from clfreport.report.sections.summary import standing
 from clfreport.report.verdict import verdict
-from clfreport.report.view import View
+from clfreport.report.view import NO_CLASS, View
 from clfreport.results import Board, ClassResult, Comparison, Evaluation, GateResult
 from clfreport.writers.tidy import COUNTS
 
@@ -113,9 +113,7 @@ class _Book:
         model = view.results.models[name]
         counts = view.cells(model)
         if len(view.classes) > _GRID_CLASSES:
-            cells = (
-                [truth, heatmaps.NO_CLASS if answer is None else answer, n] for (truth, answer), n in counts.items()
-            )
+            cells = ([truth, NO_CLASS if answer is None else answer, n] for (truth, answer), n in counts.items())
             self.table(
                 f"Matrix {name}", ["true class", "predicted class", view.rows], cells, [f"Confusion matrix of {name}"]
             )
@@ -123,9 +121,7 @@ class _Book:
         sheet, worst = (self._sheet(f"Matrix {name}"), max((n for (t, p), n in counts.items() if t != p), default=1))
         answers = [*view.classes, *([None] if any(p is None for _, p in counts) else [])]
         sheet.write_string(0, 0, f"Confusion matrix of {name}", self.bold)
-        for j, text in enumerate(
-            ["True class ↓  Predicted class →", *(heatmaps.NO_CLASS if p is None else p for p in answers)]
-        ):
+        for j, text in enumerate(["True class ↓  Predicted class →", *(NO_CLASS if p is None else p for p in answers)]):
             sheet.write_string(1, j, text, self.bold)
         for i, truth in enumerate(view.classes, 2):
             sheet.write_string(i, 0, truth, self.bold)

@@ -6,7 +6,8 @@ from clfreport.report.blocks import Block, Bullets, Cell, Heading, Row, Table, n
 from clfreport.report.prose import prose
 from clfreport.report.sections.comparison import shown_metrics
 from clfreport.report.view import View
-from clfreport.text import plural, series, shorten
+from clfreport.results import Provenance
+from clfreport.text import series, shorten
 
 _FEW_ROWS = 20
 _INPUTS_ON_PAPER = 50
@@ -24,14 +25,14 @@ def limitations(view: View) -> list[Block]:
     found = view.best.per_class
     points = list(view.results.notices)
     if not view.weighted and (rare := [label for label in view.classes if 0 < found[label].support < _FEW_ROWS]):
-        who = series(map(view.called, rare), most=4) if len(rare) <= 4 else plural(len(rare), "class", "classes")
-        points.append(f"With under {_FEW_ROWS} rows{' each' * (len(rare) > 1)}, the figures for {who} are rough.")
+        who = series(map(view.called, rare), most=4) if len(rare) <= 4 else f"{len(rare):,} classes"
+        each = " each" if len(rare) > 1 else ""
+        points.append(f"With under {_FEW_ROWS} rows{each}, the figures for {who} are rough.")
     if view.brief:
         points = [shorten(point, 300) for point in points[:4]]
     points.append(
-        "The figures hold for data like this test set. The intervals allow for the luck of the sample, not for "
-        "wrong true "
-        "labels, a change in the data, or tuning on these same rows."
+        "The figures hold for data like this test set. The intervals allow for the luck of the sample, not for wrong "
+        "true labels, a change in the data, or tuning on these same rows."
     )
     own = [prose(view, view.options.limitations)] if view.options.limitations else []
     return [*own, Bullets(points)]
@@ -49,21 +50,17 @@ def sign_off(view: View) -> list[Block]:
 
 def glossary(view: View) -> list[Block]:
     named = [*shown_metrics(view), *(gate.metric for gate in view.results.gates)]
-    named += [
-        name for name in (*catalog.OF_SCORES, "macro_roc_auc", "macro_average_precision") if name in view.best.metrics
-    ]
-    found = [catalog.metric(name.removeprefix(catalog.COARSE)) for name in named]
+    of_scores = (*catalog.OF_SCORES, "macro_roc_auc", "macro_average_precision")
+    named += [name for name in of_scores if name in view.best.metrics]
     metrics = {metric.title: metric for metric in catalog.PER_CLASS.values()}
-    metrics |= {m.title: m for one in found for m in [catalog.metric(one.base, of_class=True) if one.base else one]}
+    for name in named:
+        metric = catalog.metric(name.removeprefix(catalog.COARSE))
+        if metric.base:  # the terms explain its average
+            metric = catalog.metric(metric.base, of_class=True)
+        metrics[metric.title] = metric
     rows = [
-        Row(
-            [
-                Cell(metric.title, metric.aliases, "words stacked"),
-                words(metric.question),
-                words(definition(metric), "muted"),
-            ]
-        )
-        for metric in metrics.values()
+        Row([Cell(m.title, m.aliases, "words stacked"), words(m.question), words(definition(m), "muted")])
+        for m in metrics.values()
     ]
     terms = [Row([words(term), words(meaning)]) for term, meaning in _TERMS.items()]
     head = [words("Metric"), words("What it asks"), words("Definition")]
@@ -75,43 +72,31 @@ def definition(metric: catalog.Metric) -> str:
 
 
 def provenance(view: View) -> list[Block]:
-    trail = view.results.provenance
-    shown = trail.inputs[:_INPUTS_ON_PAPER] if view.paper else trail.inputs
-    rows = [
-        Row(
-            [
-                words(one.name),
-                Cell("" if one.rows is None else f"{one.rows:,}"),
-                words(one.sha256 or one.query or "", "code"),
-            ]
-        )
-        for one in shown
-    ]
-    more = [note(f"The HTML report and results.json list {len(trail.inputs) - len(shown):,} more.")] * (
-        len(shown) < len(trail.inputs)
-    )
-    claim = "Two runs with the same signature had the same data and settings."
-    if not all(one.sha256 for one in trail.inputs):
-        claim = (
-            "The signature covers the settings and the row counts, but not the content of an input without a SHA-256."
-        )
+    return [Heading("Inputs"), *_inputs(view), Heading("Settings in force"), *_settings(view.results.provenance)]
+
+
+def _inputs(view: View) -> list[Block]:
+    inputs, rows = view.results.provenance.inputs, []
+    for one in inputs[:_INPUTS_ON_PAPER] if view.paper else inputs:
+        count = "" if one.rows is None else f"{one.rows:,}"
+        rows.append(Row([words(one.name), Cell(count), words(one.sha256 or one.query or "", "code")]))
+    head = [words("Source"), Cell("Rows"), words("SHA-256, or query")]
+    blocks: list[Block] = [Table(head, rows, "Inputs", style="dense")]
+    if len(rows) < len(inputs):
+        blocks.append(note(f"The HTML report and results.json list {len(inputs) - len(rows):,} more."))
+    return blocks
+
+
+def _settings(trail: Provenance) -> list[Block]:
     facts = {
         name: shorten(_flat(value), 600) for name, value in trail.settings.items() if name not in ("title", "report")
     }
     facts |= {"Versions": ", ".join(map(" ".join, trail.versions.items())), "Signature": trail.signature}
-    return [
-        Heading("Inputs"),
-        Table([words("Source"), Cell("Rows"), words("SHA-256, or query")], rows, "Inputs", style="dense"),
-        *more,
-        Heading("Settings in force"),
-        Table(
-            [],
-            [Row([words(name), words(text, "code")]) for name, text in facts.items()],
-            "Settings",
-            style="dense facts",
-        ),
-        note(f"{claim} results.json holds the settings in full."),
-    ]
+    rows = [Row([words(name), words(text, "code")]) for name, text in facts.items()]
+    claim = "The signature covers the settings and the row counts, but not the content of an input without a SHA-256."
+    if all(one.sha256 for one in trail.inputs):
+        claim = "Two runs with the same signature had the same data and settings."
+    return [Table([], rows, "Settings", style="dense facts"), note(f"{claim} results.json holds the settings in full.")]
 
 
 def _flat(value: object) -> str:

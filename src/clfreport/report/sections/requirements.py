@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from clfreport.metrics import catalog
 from clfreport.report.blocks import Block, Cell, Row, Table, note, words
-from clfreport.report.view import DASH, View
+from clfreport.report.view import View
 from clfreport.report.wording import requirement
 from clfreport.results import GateResult
 
@@ -18,10 +18,10 @@ def build(view: View) -> list[Block]:
     if len(gates) <= ON_PAGE_ONE and len(headline_gates(view)) == len(gates) and not view.options.sections:
         return []  # page one has them all
     shown = gates[:_ON_PAPER] if view.paper else gates
-    more = [note(f"The HTML report and results.json hold {len(gates) - len(shown):,} more.")] * (
-        len(shown) < len(gates)
-    )
-    return [table(view, shown), *more] if gates else []
+    blocks: list[Block] = [table(view, shown)] if gates else []
+    if len(shown) < len(gates):
+        blocks.append(note(f"The HTML report and results.json hold {len(gates) - len(shown):,} more."))
+    return blocks
 
 
 def ordered(view: View) -> list[GateResult]:
@@ -49,14 +49,16 @@ def headline_gates(view: View) -> list[GateResult]:
 
 
 def table(view: View, gates: Sequence[GateResult]) -> Table:
-    several = len(view.order) > 1
-    head = [words("Requirement"), *[words("Model")] * several, Cell("Needed"), Cell("Measured"), words("Result")]
+    def subject(what: str, model: str) -> list[Cell]:
+        return [words(what), words(model)] if view.several else [words(what)]
+
     rows = []
     for gate in gates:
         outcome, style = _OUTCOMES[gate.passed]
-        remark = "; ".join(filter(None, [gate.note, f"{gate.failed_runs} runs in a row" * (gate.failed_runs > 1)]))
-        cells = [words(requirement(view, gate)), *[words(view.who(gate.model))] * several, *figures(view, gate)]
-        rows.append(Row([*cells, Cell(outcome, remark, f"words stacked {style}")]))
+        streak = f"{gate.failed_runs} runs in a row" if gate.failed_runs > 1 else ""
+        result = Cell(outcome, "; ".join(filter(None, [gate.note, streak])), f"words stacked {style}")
+        rows.append(Row([*subject(requirement(view, gate), view.who(gate.model)), *figures(view, gate), result]))
+    head = [*subject("Requirement", "Model"), Cell("Needed"), Cell("Measured"), words("Result")]
     return Table(head, rows, "Requirements")
 
 
@@ -64,32 +66,31 @@ def figures(view: View, gate: GateResult) -> tuple[Cell, Cell]:
     """Needed and measured, with enough digits that a miss never looks like a match."""
     metric = gate.metric
 
-    def hidden(more: int) -> bool:
+    def hides_something(more: int) -> bool:
         rounded = abs(round(gate.limit, view.options.digits + more) - gate.limit) > 1e-12
-        return rounded or (
-            gate.passed is False and view.number(gate.tested, metric, more) == view.number(gate.limit, metric, more)
-        )
+        alike = view.number(gate.tested, metric, more) == view.number(gate.limit, metric, more)
+        return rounded or (gate.passed is False and alike)
 
-    more = next((more for more in range(7) if not hidden(more)), 7)
+    more = next((more for more in range(7) if not hides_something(more)), 7)
     limit, value, tested = (view.number(number, metric, more) for number in (gate.limit, gate.value, gate.tested))
     if gate.kind != "max_drop":
-        needed = Cell(f"{'≥' if gate.kind == 'min' else '≤'} {limit}", "with confidence" * gate.confident, "stacked")
-        worse_end = gate.confident and gate.tested is not None
-        return needed, Cell(value, f"could be {tested}" * worse_end, "stacked")
+        sign = "≥" if gate.kind == "min" else "≤"
+        worse_end = f"could be {tested}" if gate.confident and gate.tested is not None else ""
+        needed = Cell(f"{sign} {limit}", "with confidence" if gate.confident else "", "stacked")
+        return needed, Cell(value, worse_end, "stacked")
+
     word = "drop" if catalog.metric(metric).higher_is_better else "rise"
     versus = {"previous": "the previous run", "best": "the best run"}.get(gate.versus or "", gate.versus)
     needed = Cell(f"{word} ≤ {limit}", f"against {versus}", "stacked")
     if gate.tested is None:
-        return needed, Cell(DASH if gate.value is None else value)
-    measured = f"{word} {'up to ' * gate.confident}{tested}" if gate.tested > 0 else f"no {word}"
-    return needed, Cell(
-        measured, f"{view.number(gate.reference, metric)} → {view.number(gate.value, metric)}", "stacked"
-    )
+        return needed, Cell(value)
+    measured = f"{word} up to {tested}" if gate.confident else f"{word} {tested}"
+    ends = f"{view.number(gate.reference, metric)} → {view.number(gate.value, metric)}"
+    return needed, Cell(measured if gate.tested > 0 else f"no {word}", ends, "stacked")
 
 
 def in_words(view: View, gate: GateResult) -> str:
     """One gate on one line."""
     needed, measured = (f"{cell.text} ({cell.note})" if cell.note else cell.text for cell in figures(view, gate))
-    return f"{gate.model}, {requirement(view, gate)}: needed {needed}, measured {measured}" + f"; {gate.note}" * bool(
-        gate.note
-    )
+    text = f"{gate.model}, {requirement(view, gate)}: needed {needed}, measured {measured}"
+    return f"{text}; {gate.note}" if gate.note else text

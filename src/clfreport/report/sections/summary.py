@@ -13,39 +13,39 @@ WEAKEST = 4
 
 
 def build(view: View) -> list[Block]:
-    results = view.results
+    gates = view.results.gates
     headline, *rest = verdict.verdict(view)
-    failed = any(gate.passed is False for gate in results.gates)
-    if failed:  # bad news goes in the headline
+    if any(gate.passed is False for gate in gates):  # bad news goes first
         news = verdict.requirements(view)
-        headline, rest = " ".join([headline, *news]), rest[: -len(news)]
-    blocks: list[Block] = [Verdict(headline, " ".join(rest), alarm=failed)]
-    gates: list[Block] = []
-    if results.gates:
-        shown = requirements.headline_gates(view)
-        gates = [Heading("Requirements"), requirements.table(view, shown[: requirements.ON_PAGE_ONE])]
-        if hidden := sum(gate.passed is False for gate in shown[requirements.ON_PAGE_ONE :]):
-            gates.append(note(f"{hidden:,} more not met."))
-    models = [
-        m for i, m in enumerate(view.order) if i < RANKED + (len(view.order) == RANKED + 1) or m == results.baseline
-    ]
-    notes = [wording.metric_in_brief(view), wording.close_race(view), wording.other_leaders(view)]
-    title = (
-        "Score"
-        if len(models) == 1
-        else "Ranking"
-        if models == view.order
-        else f"Ranking: the top of {len(view.order)} models"
-    )
-    scores = [Heading(title), ranking(view, models), note(" ".join(filter(None, notes)))]
-    blocks += [*gates, *scores] if failed else [*scores, *gates]
+        opening = Verdict(" ".join([headline, *news]), " ".join(rest[: -len(news)]), alarm=True)
+        blocks = [opening, *_requirements(view), *_scores(view)]
+    else:
+        blocks = [Verdict(headline, " ".join(rest)), *_scores(view), *_requirements(view)]
     if points := wording.failings(view):
         blocks += [Heading(f"Where {view.who(view.leader)} goes wrong"), Bullets(points)]
     if points := wording.changes(view):
         blocks += [Heading("What changed"), Bullets(points)]
-    elif len(view.classes) > 2 and view.best.metrics["accuracy"].value != 1 and len(results.gates) <= 2:
+    elif len(view.classes) > 2 and view.best.metrics["accuracy"].value != 1 and len(gates) <= 2:
         blocks.append(_weakest(view))
     return blocks
+
+
+def _requirements(view: View) -> list[Block]:
+    if not (gates := requirements.headline_gates(view)):
+        return []
+    blocks = [Heading("Requirements"), requirements.table(view, gates[: requirements.ON_PAGE_ONE])]
+    if hidden := sum(gate.passed is False for gate in gates[requirements.ON_PAGE_ONE :]):
+        blocks.append(note(f"{hidden:,} more not met."))
+    return blocks
+
+
+def _scores(view: View) -> list[Block]:
+    models = view.order if len(view.order) <= RANKED + 1 else view.top(RANKED)
+    title = "Ranking" if view.several else "Score"
+    if models != view.order:
+        title = f"Ranking: the top of {len(view.order)} models"
+    notes = [wording.metric_in_brief(view), wording.close_race(view), wording.other_leaders(view)]
+    return [Heading(title), ranking(view, models), note(" ".join(filter(None, notes)))]
 
 
 def _weakest(view: View) -> Table:
@@ -66,37 +66,29 @@ def ranking(view: View, models: list[str]) -> Table:
     results, metric = view.results, view.results.metric
     estimates = [results.models[model].metrics[metric] for model in models]
     scale, bars = view.bars(estimates, metric)
-    several, second = len(view.order) > 1, "accuracy" if metric != "accuracy" else "macro_f1"
+    second = "macro_f1" if metric == "accuracy" else "accuracy"
 
     def beside(found: Estimate | None) -> Cell:
         share = found.value if found and second == "accuracy" else None
         return view.cell(found, second, interval=False) if share is None else Cell(percent(share))
 
+    def ending(text: str) -> list[Cell]:
+        return [words(text)] if view.several else []
+
     rows = []
     for model, estimate, bar in zip(models, estimates, bars, strict=True):
-        place, tied = view.order.index(model), results.ranking[view.order.index(model)].tied_with_best
-        name = Cell(
-            f"{place + 1}.\u00a0" * several + view.who(model), "baseline" * (model == results.baseline), "words"
-        )
+        place = f"{view.order.index(model) + 1}.\u00a0" if view.several else ""
+        name = Cell(place + view.who(model), "baseline" if model == results.baseline else "", "words")
         cells = [name, view.cell(estimate, metric, style="strong"), bar, beside(results.models[model].metrics[second])]
-        rows.append(Row([*cells, *([words(standing(view, model))] if several else [])], "" if tied else "behind"))
+        rows.append(Row(cells + ending(standing(view, model)), "" if view.tied(model) else "behind"))
     foot = []
-    if "accuracy" in results.majority:
-        always = [
-            words("Always the commonest answer"),
-            view.cell(results.majority.get(metric), metric),
-            NO_BAR,
-            beside(results.majority.get(second)),
-        ]
-        foot = [Row([*always, *([words("For reference")] if several else [])], "reference")]
+    if "accuracy" in (guess := results.majority):
+        cells = [words("Always the commonest answer"), view.cell(guess.get(metric), metric), NO_BAR]
+        foot.append(Row([*cells, beside(guess.get(second)), *ending("For reference")], "reference"))
     right = "Fully right" if view.multilabel else "Rows right"
-    head = [
-        words("Model"),
-        Cell(view.title(metric), f"{view.level} interval"),
-        scale,
-        Cell(right if second == "accuracy" else view.title(second)),
-    ]
-    return Table([*head, *([words("Against the best")] if several else [])], rows, "Ranking", foot)
+    head = [words("Model"), Cell(view.title(metric), f"{view.level} interval"), scale]
+    head += [Cell(right if second == "accuracy" else view.title(second)), *ending("Against the best")]
+    return Table(head, rows, "Ranking", foot)
 
 
 def standing(view: View, model: str) -> str:
@@ -105,4 +97,4 @@ def standing(view: View, model: str) -> str:
         return "Undefined"
     if model == view.leader:
         return "Highest" if catalog.metric(results.metric).higher_is_better else "Best"
-    return "Too close to call" if results.ranking[view.order.index(model)].tied_with_best else "Clearly behind"
+    return "Too close to call" if view.tied(model) else "Clearly behind"

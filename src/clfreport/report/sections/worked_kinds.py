@@ -31,8 +31,7 @@ def build(view: View, name: str, label: str) -> list[Block]:
 
 
 def _means(view: View, model: ModelResult) -> Iterator[Formula]:
-    digits, first = view.options.digits, next(iter(model.per_class.values()))
-    rows = first.total
+    digits, rows = view.options.digits, model.total
     for name, (top, bottom) in _SUMS.items():
         value = model.metrics[name].value if name in model.metrics else None
         if value is not None and (name != "accuracy" or view.multilabel):

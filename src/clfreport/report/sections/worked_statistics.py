@@ -24,8 +24,8 @@ def _interval(view: View, name: str) -> list[Block]:
     z = normal_quantile((1 + view.results.confidence) / 2)
     text = (
         f"Another test set would give a somewhat different {view.term('accuracy')}. Wilson's interval holds the "
-        "true values from which "
-        f"this one, p, lies within z = {z:.2f} standard errors; {view.level} of such intervals hold the truth."
+        f"true values from which this one, p, lies within z = {z:.2f} standard errors; "
+        f"{view.level} of such intervals hold the truth."
     )
     size = float(model.n)
     if view.weighted or view.results.data.groups:
@@ -52,64 +52,46 @@ def _interval(view: View, name: str) -> list[Block]:
 
 def _test(view: View, one: str, other: str) -> list[Block]:
     blocks: list[Block] = []
-    a, b, digits = view.who(one), view.who(other), view.options.digits
     for metric in dict.fromkeys(["accuracy", view.results.metric]):
-        test = view.tests[one, other, metric]
-        if test.p is None or test.difference is None or not test.standard_error:
-            continue
-        heading = Heading(f"A test: {a} against {b} on {view.term(metric)}")
-        if test.test == "mcnemar":
-            blocks.append(Group([heading, *_mcnemar(view, test, one, other), Text(_conclusion(view, test))]))
-            continue
-        how = (
-            "Only totals are known, so the standard error adds up the luck of the two results."
-            if test.test == "unpaired"
-            else (
-                "Both saw the same rows, so the standard error comes from how differently each "
-                f"{'group' if view.results.data.groups else 'row'} moves the two scores."
-            )
-        )
-        gap = view.lead(one, other, metric).value or 0
-        steps = [
-            symbol("difference") / symbol("standard error"),
-            number(gap, digits + 2) / number(test.standard_error, digits + 2),
-        ]
-        blocks.append(
-            Group(
-                [
-                    heading,
-                    Text(how),
-                    Formula("The gap in standard errors", "", line(steps, 2)),
-                    Text(_conclusion(view, test)),
-                ]
-            )
-        )
+        test = view.test(one, other, metric)
+        if test.p is not None and test.difference is not None and test.standard_error:
+            heading = Heading(f"A test: {view.who(one)} against {view.who(other)} on {view.term(metric)}")
+            steps = _mcnemar(view, test) if test.test == "mcnemar" else _standard_errors(view, test)
+            blocks.append(Group([heading, *steps, Text(_conclusion(view, test))]))
     return blocks
 
 
-def _mcnemar(view: View, test: Comparison, one: str, other: str) -> list[Block]:
-    ours, theirs = (test.only_a or 0, test.only_b or 0)[:: 1 if test.a == one else -1]
+def _mcnemar(view: View, test: Comparison) -> list[Block]:
+    ours, theirs = test.only_a or 0, test.only_b or 0
     text = (
         "Rows that both get right, or both get wrong, say nothing about which is better. "
-        f"Only {view.who(one)} is right on {plural(ours, 'row')}, and only {view.who(other)} on {theirs:,}. "
+        f"Only {view.who(test.a)} is right on {plural(ours, 'row')}, and only {view.who(test.b)} on {theirs:,}. "
         "If they were equally good, each such row would be a coin toss (McNemar's test)."
     )
     steps = [
         (symbol("only the first right") - symbol("only the second right")) / symbol("all rows"),
-        (number(ours, 0) - number(theirs, 0)) / number(view.results.models[one].n, 0),
+        (number(ours, 0) - number(theirs, 0)) / number(view.results.models[test.a].n, 0),
     ]
     return [Text(text), Formula("The difference in accuracy", "", line(steps, view.options.digits))]
+
+
+def _standard_errors(view: View, test: Comparison) -> list[Block]:
+    unit = "group" if view.results.data.groups else "row"
+    how = f"Both saw the same rows, so the standard error comes from how differently each {unit} moves the two scores."
+    if test.test == "unpaired":
+        how = "Only totals are known, so the standard error adds up the luck of the two results."
+    gap, error = (number(value or 0, view.options.digits + 2) for value in (test.difference, test.standard_error))
+    steps = [symbol("difference") / symbol("standard error"), gap / error]
+    return [Text(how), Formula("The gap in standard errors", "", line(steps, 2))]
 
 
 def _conclusion(view: View, test: Comparison) -> str:
     def stated(p: float | None) -> str:
         return f"p {p_value(p).replace('<', '< ')}" if (p or 0) < 0.001 else f"p {'=' if p == 1 else '≈'} {p_value(p)}"
 
-    pairs = len(view.order) * (len(view.order) - 1) // 2
     text = f"Between equally good models, the chance of a gap at least this wide is {stated(test.p)}."
-    text += f" Allowing for the {pairs:,} pairs that were tested, {stated(test.p_adjusted)}." * (pairs > 1)
-    clear = (test.p_adjusted or 0) < SIGNIFICANCE
-    return (
-        f"{text} That is {'under' if clear else 'not under'} {SIGNIFICANCE}, so the gap is "
-        f"{'clear' if clear else 'too close to call'}."
-    )
+    if view.pairs > 1:
+        text += f" Allowing for the {view.pairs:,} pairs that were tested, {stated(test.p_adjusted)}."
+    if (test.p_adjusted or 0) < SIGNIFICANCE:
+        return f"{text} That is under {SIGNIFICANCE}, so the gap is clear."
+    return f"{text} That is not under {SIGNIFICANCE}, so the gap is too close to call."

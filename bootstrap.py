@@ -5,6 +5,7 @@ python3 bootstrap.py test   installs it with the test tools and runs the tests
 """
 
 import os
+import runpy
 import shutil
 import subprocess
 import sys
@@ -13,14 +14,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-PANGO = {
-    "apt-get": "install -y libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 fonts-dejavu-core",
-    "dnf": "install -y pango dejavu-sans-fonts",
-    "pacman": "-S --noconfirm pango ttf-dejavu",
-    "apk": "add pango font-dejavu",
-    "zypper": "install -y pango dejavu-fonts",
-    "brew": "install pango",
-}
 
 
 def run(*command: object, quiet: bool = False) -> int:
@@ -31,13 +24,13 @@ def run(*command: object, quiet: bool = False) -> int:
 
 def install_pango() -> None:
     """WeasyPrint needs it for the PDF. If this fails, clfreport says what to install."""
-    manager = next((name for name in PANGO if shutil.which(name)), None)
-    if os.name == "nt" or manager is None or run(PYTHON, "-c", "import weasyprint", quiet=True) == 0:
+    command = runpy.run_path(str(ROOT / "src/clfreport/pango.py"))["install_command"]()
+    if os.name == "nt" or not command or run(PYTHON, "-c", "import weasyprint", quiet=True) == 0:
         return
-    sudo = ["sudo"] if manager != "brew" and os.geteuid() != 0 and shutil.which("sudo") else []
-    if manager == "apt-get":
-        run(*sudo, manager, "update")
-    run(*sudo, manager, *PANGO[manager].split())
+    sudo = ["sudo"] if command[0] != "brew" and os.geteuid() != 0 and shutil.which("sudo") else []
+    if command[0] == "apt-get":
+        run(*sudo, "apt-get", "update")
+    run(*sudo, *command)
 
 
 def main(arguments: list[str]) -> int:

@@ -32,28 +32,14 @@ class Figures:
         self.measured: dict[str, Measured] = {}
         self.sizes: dict[str, Array] = {}
         self.rows = cells.by_part(cells.rows)
-        self.groups = None if cells.group is None else np.bincount(cells.units[1], minlength=cells.parts)
+        self.groups = cells.groups
+        self.covered = np.zeros((cells.parts, cells.classes), bool)
+        """Which classes the averages of each part cover."""
         self._z = np.broadcast_to(critical(plan.confidence, self.groups), cells.parts)
         self._group_size = np.ones(cells.parts) if self.groups is None else ratio(self.rows, self.groups)
-        covered, batches = [], []
+
         step = max(1, _AT_ONCE // cells.classes)
-        for first in range(0, cells.parts, step):
-            span = slice(first, min(first + step, cells.parts))
-            batch = cells if step >= cells.parts else cells.select(span.start, span.stop)
-            spread, recipes = _recipes(batch, plan)
-            measured = {name: recipe() for name, recipe in recipes.items()}
-            found = self.intervals(list(measured.values()), span)
-            per_class = self._per_class(spread, span)
-            for n, metrics, classes in zip(
-                self.rows[span].tolist(), estimates(measured, found), per_class, strict=True
-            ):
-                self.boards.append(Board(n=int(n), metrics=metrics, per_class=classes))
-            batches.append(
-                {n: (m, size) for (n, m), size in zip(measured.items(), found.size, strict=True) if n in tested}
-            )
-            covered.append(spread.averaged[:, : cells.classes])
-        self.covered = np.concatenate(covered)
-        """Which classes the averages of each part cover."""
+        batches = [self._add_boards(slice(i, min(i + step, cells.parts)), tested) for i in range(0, cells.parts, step)]
         for name in batches[0]:
             self.measured[name] = _joined([batch[name][0] for batch in batches])
             self.sizes[name] = np.concatenate([batch[name][1] for batch in batches])
@@ -78,6 +64,17 @@ class Figures:
         """The metrics of each kept class, part by part."""
         found, kept = self.intervals(list(measured.values()), span), list(self.kept_classes)
         return iter(estimates(measured, Interval(*(field[:, :, kept].reshape(len(field), -1) for field in found))))
+
+    def _add_boards(self, span: slice, tested: Collection[str]) -> dict[str, tuple[Measured, Array]]:
+        """Adds those of some parts. Returns each tested metric, with its effective numbers of rows."""
+        spread, recipes = _recipes(self.cells.select(span.start, span.stop), self.plan)
+        measured = {name: recipe() for name, recipe in recipes.items()}
+        found = self.intervals(list(measured.values()), span)
+        overall, per_class = estimates(measured, found), self._per_class(spread, span)
+        for n, metrics, classes in zip(self.rows[span].tolist(), overall, per_class, strict=True):
+            self.boards.append(Board(n=int(n), metrics=metrics, per_class=classes))
+        self.covered[span] = spread.averaged[:, : self.cells.classes]
+        return {name: (measured[name], size) for name, size in zip(measured, found.size, strict=True) if name in tested}
 
     def _per_class(self, spread: Spread, span: slice) -> list[dict[str, ClassResult]]:
         plan, kept = self.plan, list(self.kept_classes)
@@ -129,8 +126,11 @@ def matrix(cells: Cells, weighted: bool) -> Matrix:
 
 def majority(cells: Cells, plan: Plan, names: Collection[str]) -> Metrics:
     """What always giving one model's commonest truth would score."""
-    commonest = np.full_like(cells.truth, np.bincount(cells.truth, cells.weight).argmax())
-    recipes = _recipes(replace(cells, predicted=commonest), plan)[1]
+    truth, places = np.unique(cells.truth, return_inverse=True)
+    rows, weight, square = (np.bincount(places, amount) for amount in (cells.rows, cells.weight, cells.square))
+    commonest = np.full_like(truth, truth[weight.argmax()])
+    guesses = Cells(cells.classes, 1, np.zeros_like(truth), truth, commonest, rows, weight, square, sets=cells.sets)
+    recipes = _recipes(guesses, plan)[1]
     values = {name: round(float(recipes[name]().value[0]), 12) for name in names if name in recipes}
     return {name: Estimate(value) for name, value in values.items() if value == value}
 
@@ -171,10 +171,8 @@ def _recipes(cells: Cells, plan: Plan) -> tuple[Spread, dict[str, Callable[[], M
         recipes |= {name: partial(whole.overall, metric) for name, metric in catalog.OVERALL.items()}
     recipes |= {name: partial(whole.mean, catalog.metric(name), row) for name, row in _row_scores(cells, plan).items()}
     if plan.ordered:
-        recipes |= {
-            "linear_kappa": partial(whole.weighted_kappa, 1),
-            "quadratic_kappa": partial(whole.weighted_kappa, 2),
-        }
+        recipes["linear_kappa"] = partial(whole.weighted_kappa, 1)
+        recipes["quadratic_kappa"] = partial(whole.weighted_kappa, 2)
     for base in plan.bases:
         for average in ("micro", "macro", "weighted"):
             recipes[f"{average}_{base.name}"] = partial(averaging.overall, catalog.metric(f"{average}_{base.name}"))

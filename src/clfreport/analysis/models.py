@@ -1,21 +1,25 @@
 """From coded counts to each model's results, the ranking metric, and the tests between models."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
 from clfreport.analysis import boards, slices
 from clfreport.analysis.boards import Figures
 from clfreport.analysis.comparison import compare
 from clfreport.analysis.plan import Plan
+from clfreport.analysis.scores import ScorePass
 from clfreport.config.schema import Config
 from clfreport.counting.coding import Coded
 from clfreport.counting.rows import Rows
+from clfreport.counting.scores import prepare
 from clfreport.errors import InputError, Key
 from clfreport.metrics import catalog
 from clfreport.metrics.cells import IS_FP
 from clfreport.progress import Progress
-from clfreport.results import Comparison, Metrics, ModelResult, ScoreDetail
+from clfreport.results import Comparison, Metrics, ModelResult, ScoreDetail, SliceResult
 from clfreport.statistics.intervals import Measured
 from clfreport.text import series
 
@@ -36,49 +40,25 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
     slicings = {
         name: (s.names, Figures(s.cells, plan, slices.TESTED, in_slices=True)) for name, s in coded.slices.items()
     }
-    details: dict[int, ScoreDetail] = {}
-    of_scores: list[tuple[Measured, str]] = []
-    for m, model in enumerate(rows.aligned.models if rows else ()):
-        if rows and model.scores:
-            from clfreport.analysis.scores import ScorePass
-            from clfreport.counting.scores import prepare
-
-            progress(f"Ranking the scores of {model.name}")
-            scored = prepare(rows, m)
-            overall = ScorePass(rows, scored, whole, slice(m, m + 1), "0", metric if len(coded.names) > 1 else "")
-            for i, (names, figures) in enumerate(slicings.values()):
-                ScorePass(rows, scored, figures, slice(m * len(names), (m + 1) * len(names)), f"v{i}")
-            details[m] = overall.detail
-            of_scores += [(overall.measured[metric], overall.influence)] if metric in overall.measured else []
-            if not scored.probabilities and not config.multilabel:
-                notices.append(
-                    f"The scores of {model.name} are not probabilities, so they get ranking metrics only. "
-                    "`score_type: logits` would add log loss and calibration."
-                )
+    passes = _score_passes(rows, whole, list(slicings.values()), metric, progress) if rows else {}
     models = {}
     for m, name in enumerate(coded.names):
-        board, cells = whole.boards[m], coded.cells.select(m, m + 1)
-        require(board.metrics, metric, name, ("metric",))
-        unusual = plan.listed is not None or cells.counts[IS_FP][cells.support == 0].any()
-        models[name] = ModelResult(
-            n=board.n,
-            metrics=board.metrics,
-            per_class=board.per_class,
-            per_coarse_class=board.per_coarse_class,
-            slices=slices.slice_results(m, slicings) if m < coded.paired else {},
-            matrix=boards.matrix(cells, plan.weighted),
-            answers=coded.answers[m],
-            paired=m < coded.paired,
-            sklearn_default=boards.sklearn_default(cells, board.metrics) if unusual else {},
-            averaged_strays=boards.averaged_strays(cells, plan),
-            row_totals=boards.row_totals(cells, plan),
-            scores=details.get(m),
-        )
-    if of_scores:
-        value, variance, step = np.concatenate([one[:3] for one, _ in of_scores], axis=1)
-        whole.measured[metric] = Measured(value, variance, step, most=max(float(one.most) for one, _ in of_scores))
+        require(whole.boards[m].metrics, metric, name, ("metric",))
+        own_slices = slices.slice_results(m, slicings) if m < coded.paired else {}
+        models[name] = _model(m, coded, whole, own_slices, passes[m].detail if m in passes else None)
+    notices += [
+        f"The scores of {coded.names[m]} are not probabilities, so they get ranking metrics only. "
+        "`score_type: logits` would add log loss and calibration."
+        for m, done in passes.items()
+        if not done.detail.probabilities and not config.multilabel
+    ]
+    of_scores = [done for done in passes.values() if metric in done.measured]
+    if measured := [done.measured[metric] for done in of_scores]:
+        value, variance, step = np.concatenate([one[:3] for one in measured], axis=1)
+        whole.measured[metric] = Measured(value, variance, step, most=max(float(one.most) for one in measured))
+
     progress("Comparing the models")
-    comparisons = compare(rows, coded.names, whole, tested, [query for _, query in of_scores])
+    comparisons = compare(rows, coded.names, whole, tested, [done.influence for done in of_scores])
     if coded.paired < len(models) > 1:
         notices.append(_unpaired_notice(models))
     place = {name: i for i, name in enumerate(config.models)}
@@ -90,6 +70,39 @@ def analyse(rows: Rows | None, coded: Coded, plan: Plan, config: Config, progres
         [test if place[test.a] < place[test.b] else test.turned() for test in comparisons],
         None if whole.groups is None else int(whole.groups[0]),
         notices,
+    )
+
+
+def _score_passes(
+    rows: Rows, whole: Figures, slicings: Sequence[tuple[list[str], Figures]], metric: str, progress: Progress
+) -> dict[int, ScorePass]:
+    """Adds the metrics of scores to the boards. Returns each scored model's pass over all rows."""
+    passes = {}
+    for m, model in enumerate(rows.aligned.models):
+        if model.scores:
+            progress(f"Ranking the scores of {model.name}")
+            scored = prepare(rows, m)
+            passes[m] = ScorePass(rows, scored, whole, slice(m, m + 1), "0", metric if len(whole.boards) > 1 else "")
+            for i, (names, figures) in enumerate(slicings):
+                ScorePass(rows, scored, figures, slice(m * len(names), (m + 1) * len(names)), f"v{i}")
+    return passes
+
+
+def _model(
+    m: int, coded: Coded, whole: Figures, own_slices: dict[str, dict[str, SliceResult]], scores: ScoreDetail | None
+) -> ModelResult:
+    board, cells, plan = whole.boards[m], coded.cells.select(m, m + 1), whole.plan
+    unusual = plan.listed is not None or cells.counts[IS_FP][cells.support == 0].any()
+    return ModelResult(
+        **asdict(board),
+        slices=own_slices,
+        matrix=boards.matrix(cells, plan.weighted),
+        answers=coded.answers[m],
+        paired=m < coded.paired,
+        sklearn_default=boards.sklearn_default(cells, board.metrics) if unusual else {},
+        averaged_strays=boards.averaged_strays(cells, plan),
+        row_totals=boards.row_totals(cells, plan),
+        scores=scores,
     )
 
 
@@ -106,9 +119,8 @@ def require(metrics: Metrics, name: str, model: str, key: Key) -> None:
     elif base in catalog.RANKED:
         need = "`scores`" + (", and has no samples average" if found.average == "samples" else "")
     elif base in catalog.OF_SCORES:
-        need = "one label a row, and `scores` " + (
-            "for more classes than that" if "top_" in base else "that are probabilities"
-        )
+        kind = "for more classes than that" if "top_" in base else "that are probabilities"
+        need = f"one label a row, and `scores` {kind}"
     elif base == "hamming_loss" or found.average == "samples":
         need = "`task: multilabel`"
     else:

@@ -24,23 +24,17 @@ _CUTOFFS = [*range(0, 1000, 50), 970, 980, 990, 995, 999]
 class ScorePass:
     """Measures one model's scores in the parts `span` of `figures`; `part` is SQL for a row's part.
 
-    If `metric` is one of these metrics, `influence` becomes a query for each unit's influence on it.
+    If `metric` is one of these metrics, `influence` becomes a relation with each unit's influence on it.
     """
 
     def __init__(self, rows: Rows, scored: Scored, figures: Figures, span: slice, part: str, metric: str = "") -> None:
-        self.rows, self.scored, self.figures, self.span, self.part, self.metric = (
-            rows,
-            scored,
-            figures,
-            span,
-            part,
-            metric,
-        )
+        self.rows, self.scored, self.figures = rows, scored, figures
+        self.span, self.part, self.metric = span, part, metric
         self.engine, self.plan = rows.engine, figures.plan
         self.cells = figures.cells.select(span.start, span.stop)
         self.grouped = figures.groups is not None
         groups = np.full(self.cells.parts, np.inf) if figures.groups is None else figures.groups[span]
-        self.few_groups = 1 + ratio(np.ones(1), groups - 1)
+        self.few_groups = 1 + ratio(1, groups - 1)
         self.measured: dict[str, Measured] = {}
         self.influence = ""
         self.detail = ScoreDetail(probabilities=scored.probabilities is not None)
@@ -61,9 +55,8 @@ class ScorePass:
         if not self.figures.in_slices:
             self._curves(ranking)
             if cells.classes == 2 and cells.sets is None:
-                self.detail.thresholds = thresholds.table(
-                    ranking, self.scored, self.plan, self.rows.config.required_recall
-                )
+                recall = self.rows.config.required_recall
+                self.detail.thresholds = thresholds.table(ranking, self.scored, self.plan, recall)
         engine.drop(ranking.relation)
         # A row is in the pool once for each class, so there it is a group.
         pool = Ranking(engine, ranks.pooled(engine, pairs, covered), (cells.parts, 1), self.plan.weighted, True)
@@ -76,8 +69,8 @@ class ScorePass:
         few = self.few_groups[:, None]
         # Rows that move together widen average precision's interval as much as the AUC's.
         together = np.where(alone > 0, np.maximum(ratio(variance, alone), 1), 1) * few
-        slip = ratio(np.array(0.5), np.minimum(ranking.true_rows, ranking.false_rows))
-        area, step = ranking.average_precision, ratio(np.ones(1), ranking.true_rows)
+        slip = ratio(0.5, np.minimum(ranking.true_rows, ranking.false_rows))
+        area, step = ranking.average_precision, ratio(1, ranking.true_rows)
         return {
             "roc_auc": _with_step(ranking.auc, variance * few, slip),
             "average_precision": Measured(area, area * (1 - area) * step * together, step),
@@ -100,14 +93,9 @@ class ScorePass:
     def _keep(self, name: str, measured: Measured, ranking: Ranking, base: str, share: Array) -> None:
         self.measured[name] = measured
         if name == self.metric:
-            pulls = (
-                ranking.auc_influence(part_of=share)
-                if base == "roc_auc"
-                else ranking.precision_influence(part_of=share)
-            )
-            self.influence = (
-                f"SELECT u, x FROM {self.engine.keep(f'SELECT u, SUM(x * part_of) AS x FROM ({pulls}) q GROUP BY u')} q"
-            )
+            influence = ranking.auc_influence if base == "roc_auc" else ranking.precision_influence
+            pulls = influence(part_of=share)
+            self.influence = self.engine.keep(f"SELECT u, SUM(x * part_of) AS x FROM ({pulls}) q GROUP BY u")
 
     def _store_classes(self, per_class: dict[str, Measured]) -> None:
         metrics = self.figures.of_classes(per_class, self.span)
@@ -122,11 +110,8 @@ class ScorePass:
             drawn = [self.plan.positive]
         for k, points in (ranking.curve_points(drawn) if drawn else {}).items():
             tp, fp = points.T
-            lines = (
-                np.round(line, 4).tolist()
-                for line in (tp / ranking.true[0, k], fp / ranking.false[0, k], tp / (tp + fp))
-            )
-            self.detail.curves[self.plan.classes[k]] = Curve(*lines)
+            lines = [tp / ranking.true[0, k], fp / ranking.false[0, k], tp / (tp + fp)]
+            self.detail.curves[self.plan.classes[k]] = Curve(*np.round(lines, 4).tolist())
 
     def _means(self) -> None:
         engine, cells, scored = self.engine, self.cells, self.scored
@@ -150,9 +135,8 @@ class ScorePass:
                 ]
                 self.detail.cutoffs = _cutoffs(*scores.by_confidence(engine, kept))
         one_row = ratio(cells.by_part(cells.square), total**2)
-        for name, mean, variance in zip(
-            names, *scores.means(engine, relation, names, cells.parts, self.grouped), strict=True
-        ):
+        means, variances = scores.means(engine, relation, names, cells.parts, self.grouped)
+        for name, mean, variance in zip(names, means, variances, strict=True):
             most = {"log_loss": -math.log(scores.EPSILON), "brier": 1 if binary else 2}.get(name, 1)
             variance = variance * self.few_groups
             loss = 1 - mean if catalog.metric(name).higher_is_better else mean
@@ -160,10 +144,8 @@ class ScorePass:
             step = one_row if name.startswith("top_") else ratio(variance + slip**2, loss + slip)
             self.measured[name] = Measured(mean, variance, step, bias if name == "ece" else 0.0, most=most)
             if name == self.metric:
-                pulls = (
-                    f"SELECT u, w * ({name} - {engine.real(mean[0])}) / {engine.real(total[0])} AS x FROM {relation} x"
-                )
-                self.influence = f"SELECT u, x FROM {engine.keep(pulls)} q"
+                pull = f"w * ({name} - {engine.real(mean[0])}) / {engine.real(total[0])}"
+                self.influence = engine.keep(f"SELECT u, {pull} AS x FROM {relation} x")
         engine.drop(kept)
 
 

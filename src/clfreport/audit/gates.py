@@ -75,6 +75,7 @@ def judge(gates: list[Gate], results: Evaluation, records: Records | None) -> li
         for model in models:
             references = _references(gate, aim, model, results, records) if gate.max_drop is not None else {}
             for value, board in aim.boards(results.models[model]).items():
+                reference = references.get(value) or references.get(None) or Reference()
                 for kind, limit in _limits(gate):
                     result = GateResult(
                         gate=i,
@@ -87,9 +88,7 @@ def judge(gates: list[Gate], results: Evaluation, records: Records | None) -> li
                         limit=limit,
                         confident=gate.confident,
                     )
-                    _decide(
-                        result, gate, aim, board, references.get(value) or references.get(None) or Reference(), results
-                    )
+                    _decide(result, gate, aim, board, reference, results)
                     judged.append(result)
     _count_failures(judged, records)
     return judged

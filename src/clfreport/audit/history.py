@@ -22,12 +22,9 @@ def look_back(records: Records, results: Evaluation) -> Past:
         comparable = [record for record in recent if not obstacle(record, results)]
         if not comparable:
             continue
-        earlier = {
-            record.date: record.model(name, Overall).metrics.get(results.metric) for record in reversed(comparable)
-        }
-        past.trend[name] = {day: found for day, found in earlier.items() if found} | {
-            results.date: model.metrics[results.metric]
-        }
+        runs = {record.date: record.model(name, Overall).metrics for record in reversed(comparable)}
+        runs[results.date] = model.metrics
+        past.trend[name] = {day: found[results.metric] for day, found in runs.items() if results.metric in found}
         if name == results.ranking[0].model:
             _follow_slices(past, comparable[:_SLICE_RUNS], results)
         if comparable[0] is recent[0]:

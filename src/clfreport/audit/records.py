@@ -59,11 +59,8 @@ class Records:
         if folder.exists() and not folder.is_dir():
             raise InputError(f"{folder} is a file. Name a folder.", ("history",))
         self.folder, self._recent = folder, dict[str, Record]()
-        names = (
-            [name for name in os.listdir(folder) if name.endswith(".json") and name[0] != "."]
-            if folder.exists()
-            else []
-        )
+        listed = os.listdir(folder) if folder.exists() else []
+        names = [name for name in listed if name.endswith(".json") and not name.startswith(".")]
         dated = [(found[1] if (found := _NAME.fullmatch(name)) else self._read(name).date, name) for name in names]
         dated.sort(reverse=True)
         self._recent = {name: self._read(name) for _, name in dated[:RECENT]}

@@ -1,7 +1,7 @@
 """From counts by text to counts by class, with an account of every rule that touched a row."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from clfreport.metrics.expression import Array
 from clfreport.results import Answers, Data
 from clfreport.text import clean, plural, shorten
 
+_RECURRING = 5
+
 
 class Sliced(NamedTuple):
     """One slicing. The part of model m in slice v is m × len(names) + v."""
@@ -29,6 +31,17 @@ class Sliced(NamedTuple):
     cells: Cells
     codes: dict[str, int]
     """The slice of each text."""
+
+
+class _Reading(NamedTuple):
+    """What one answer comes to."""
+
+    code: int
+    rules: Collection[str]
+    """The counts of `Answers` that it adds to."""
+    strays: Sequence[str] = ()
+    matched: int = 0
+    """How many of its labels are classes."""
 
 
 class Coded:
@@ -40,20 +53,20 @@ class Coded:
         self.names = [m.name for m in row_models] + [n for n, m in config.models.items() if m.matrix is not None]
         self.paired = len(row_models)
         self.notices = [given.notice for given in matrices if given.notice]
+        self.answers = [Answers(extra=model.feed.extra) for model in row_models] + [Answers() for _ in matrices]
         self._sets: dict[tuple[int, ...], int] = {}
         self._strays: dict[str, int] = {}
+
         self._code_truth(aligned, matrices)
-        truth = self.truth_codes[raw.truth.codes]
-        self.scored = truth >= 0
+        self._label = cache(self._read_label)
+        self._truth = self.truth_codes[raw.truth.codes]
+        self.scored = self._truth >= 0
         """Which raw counts have a truth."""
-        self.answers: list[Answers] = []
-        predicted = np.zeros(len(truth), int)
+        self._predicted = np.zeros(len(self._truth), int)
         order = np.argsort(raw.model, kind="stable")
         for m, own in enumerate(np.split(order, np.searchsorted(raw.model[order], np.arange(1, len(self.names))))):
             own = own[self.scored[own]]
-            predicted[own] = self._code_answers(m, own, row_models[m].answer.split if m < self.paired else None)
-            self.answers[m].extra = row_models[m].feed.extra if m < self.paired else 0
-        self._coded = truth, predicted
+            self._predicted[own] = self._code_answers(m, own, row_models[m].answer.split if m < self.paired else None)
         self.whole = np.flatnonzero(self.scored & (raw.slicing == 0))
         self.cells, self.cell_of = self._merged(self.whole, raw.model[self.whole], len(self.names))
         """`cell_of` gives the cell of each raw count in `whole`."""
@@ -99,33 +112,45 @@ class Coded:
         )
 
     def _code_answers(self, m: int, own: Array, split: Split | None) -> Array:
-        raw, book = self.raw, self.book
+        """The code of the answer of each raw count in `own`. Also fills in the model's `answers`."""
+        raw, answers = self.raw, self.answers[m]
         used, places = np.unique(raw.answer.codes[own], return_inverse=True)
         rows = np.bincount(places, raw.rows[own] * (raw.slicing[own] == 0), len(used)).astype(int).tolist()
-        match = cache(lambda label: book.match(clean(label)))
-        how, strays, codes, matched = Counter[str](), Counter[str](), [], 0
-        for text, count in zip((raw.answer.values[i] for i in used), rows, strict=True):
-            found, kinds = [], {"left_out"} if text == ABSENT else set()
-            for label in [] if text == ABSENT else split(text) if split else [self.side(text, m)]:
-                code, kind = match(label)
-                if kind == "off_list":
-                    strays[clean(label)] += count
-                    code = self._stray(clean(label))
-                if code is not None:
-                    found.append(code)
-                    matched += count * (kind != "off_list")
-                if kind != "blank" or not split:
-                    kinds.add(kind)
-            if split and text == ABSENT:  # never an exact match, even of an empty truth
-                found = [self._stray("")]
-            for name in kinds:
-                how[name] += count
-            codes.append(self._set(found) if split else found[0] if found else self._stray(""))
-        doubts.check_coding(self.names[m], matched, strays, book.classes, none_is_fine=bool(split))
-        recurring = sorted((-count, label) for label, count in strays.items() if count > 1)[:5]
-        how.pop("exact", None)
-        self.answers.append(Answers(**how, recurring={shorten(label, 30): -count for count, label in recurring}))
-        return np.array(codes)[places]
+        texts = [raw.answer.values[i] for i in used]
+        readings = [self._read_set(text, split) if split else self._label(self.side(text, m)) for text in texts]
+
+        strays, matched = Counter[str](), 0
+        for reading, count in zip(readings, rows, strict=True):
+            matched += count * reading.matched
+            for label in reading.strays:
+                strays[label] += count
+            for rule in reading.rules:
+                setattr(answers, rule, getattr(answers, rule) + count)
+        doubts.check_coding(self.names[m], matched, strays, self.book.classes, none_is_fine=bool(split))
+        recurring = sorted((-count, label) for label, count in strays.items() if count > 1)[:_RECURRING]
+        answers.recurring = {shorten(label, 30): -count for count, label in recurring}
+        return np.array([reading.code for reading in readings])[places]
+
+    def _read_label(self, text: str) -> _Reading:
+        if text == ABSENT:
+            return _Reading(self._stray(""), ["left_out"])
+        code, how = self.book.match(clean(text))
+        if code is not None:
+            return _Reading(code, [] if how == "exact" else [how], matched=1)
+        if how == "blank":
+            return _Reading(self._stray(""), [how])
+        return _Reading(self._stray(clean(text)), [how], [clean(text)])
+
+    def _read_set(self, text: str, split: Split) -> _Reading:
+        if text == ABSENT:  # never an exact match, even of an empty truth
+            return _Reading(self._set([self._stray("")]), ["left_out"])
+        labels = [label for label in map(self._label, split(text)) if "blank" not in label.rules]
+        return _Reading(
+            self._set(label.code for label in labels),
+            {rule for label in labels for rule in label.rules},
+            [stray for label in labels for stray in label.strays],
+            sum(label.matched for label in labels),
+        )
 
     def side(self, text: str, m: int) -> str:
         """The class on one side of a threshold. Any other answer stands as it is."""
@@ -161,7 +186,7 @@ class Coded:
     def _merged(self, chosen: Array, part: Array, parts: int) -> tuple[Cells, Array]:
         """Adds up the raw counts that mean the same cell, in an order that the engine has no say in."""
         raw = self.raw
-        keys = np.array([raw.group[chosen], self._coded[1][chosen], self._coded[0][chosen], part])
+        keys = np.array([raw.group[chosen], self._predicted[chosen], self._truth[chosen], part])
         order = np.lexsort([raw.weight[chosen], *keys])
         keys = keys[:, order]
         fresh = np.append(True, (keys[:, 1:] != keys[:, :-1]).any(0))

@@ -28,9 +28,9 @@ def of_cells(rows: Rows, influences: Sequence[Array], variances: Sequence[Array]
 
 
 def of_units(engine: Engine, influences: Sequence[str], variances: Array) -> Array:
-    """The covariance matrix from one query for each model, which gives a unit u and an influence x."""
+    """The covariance matrix from one relation for each model, which holds a unit u and an influence x."""
     scale = _scale(variances)
-    stacked = " UNION ALL ".join(f"SELECT {m} AS m, u, x FROM ({query}) q" for m, query in enumerate(influences))
+    stacked = " UNION ALL ".join(f"SELECT {m} AS m, u, x FROM {kept} q" for m, kept in enumerate(influences))
     selected = ", ".join(
         f"CAST(FLOOR(SUM(CASE WHEN m = {m} THEN x ELSE 0 END) * {engine.real(scale)} + 0.5) AS {engine.DOUBLE}) AS x{m}"
         for m in range(len(influences))

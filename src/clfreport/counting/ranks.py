@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clfreport.counting.scores import Scored
-from clfreport.engines.base import Engine
+from clfreport.engines.base import Engine, aliased
 from clfreport.metrics.expression import Array, divide
 from clfreport.statistics.spread import ratio
 
@@ -56,14 +56,8 @@ class Ranking:
             "CASE WHEN y = 1 THEN fp - fp_tied / 2 ELSE tp - tp_tied / 2 END AS above "
             f"FROM (SELECT x.*, {placed} FROM {rows} x) x"
         )
-        terms = [
-            "w * y",
-            "w * (1 - y)",
-            "w * w * y",
-            "w * w * (1 - y)",
-            "w * (1 - y) * above",
-            "w * y * tp / (tp + fp)",
-        ]
+        sides = ["w * y", "w * (1 - y)", "w * w * y", "w * w * (1 - y)"]
+        terms = [*sides, "w * (1 - y) * above", "w * y * tp / (tp + fp)"]
         self.true, self.false, true_square, false_square, ordered, precise = self._by_class(terms, self.relation)
         self.true_rows, self.false_rows = ratio(self.true**2, true_square), ratio(self.false**2, false_square)
         self.auc = divide(ordered, self.true * self.false)
@@ -76,30 +70,20 @@ class Ranking:
         auc, pairs = np.nan_to_num(self.auc), self.true * self.false
         lines = {
             "true_base": true * ratio(1 - auc, self.true) * (pairs > 0),
-            "true_slope": -true * ratio(np.ones(1), pairs),
+            "true_slope": -true * ratio(1, pairs),
             "false_base": -false * ratio(auc, self.false),
-            "false_slope": false * ratio(np.ones(1), pairs),
+            "false_slope": false * ratio(1, pairs),
         }
         pull = "w * CASE WHEN y = 1 THEN true_base + true_slope * above ELSE false_base + false_slope * above END"
-        return (
-            f"SELECT u, v, k, {pull} AS x{''.join(f', {name}' for name in shares)} FROM "
-            f"{self._with(self.relation, lines | shares)}"
-        )
+        return self._influence(pull, self.relation, lines, shares)
 
     def precision_influence(self, **shares: Array) -> str:
         """The same for average precision. It takes a second sort, so only a paired test asks for it."""
         window = "OVER (PARTITION BY v, k ORDER BY s)"
-        below = (
-            f"(SELECT x.*, SUM(w * y / (tp + fp)) {window} AS gain, SUM(w * y * tp / (tp + fp) / (tp + fp)) "
-            f"{window} AS loss "
-            f"FROM {self.relation} x)"
-        )
-        known = {"area": np.nan_to_num(self.average_precision), "per_row": ratio(np.ones(1), self.true)}
+        sums = {"gain": f"SUM(w * y / (tp + fp)) {window}", "loss": f"SUM(w * y * tp / (tp + fp) / (tp + fp)) {window}"}
+        known = {"area": np.nan_to_num(self.average_precision), "per_row": ratio(1, self.true)}
         pull = "w * per_row * (y * (tp / (tp + fp) - area + gain) - loss)"
-        return (
-            f"SELECT u, v, k, {pull} AS x{''.join(f', {name}' for name in shares)} FROM "
-            f"{self._with(below, known | shares)}"
-        )
+        return self._influence(pull, f"(SELECT x.*, {aliased(sums)} FROM {self.relation} x)", known, shares)
 
     def class_variances(self, influence: str) -> tuple[Array, Array]:
         """Each class's variance, and what it would be if all rows were independent."""
@@ -118,21 +102,18 @@ class Ranking:
 
     def curve_points(self, classes: Sequence[int]) -> dict[int, Array]:
         """For each class, rising (tp, fp) points: the first and last of each hundredth of the way."""
-        steps = {
-            "true_step": ratio(np.array(_CURVE_STEPS), self.true),
-            "false_step": ratio(np.array(_CURVE_STEPS), self.false),
-        }
-        found = self.engine.columns(
+        steps = {"true_step": ratio(_CURVE_STEPS, self.true), "false_step": ratio(_CURVE_STEPS, self.false)}
+        label, *ends = self.engine.columns(
             f"SELECT k, MIN(tp), MIN(fp), MAX(tp), MAX(fp) FROM {self._with(self.relation, steps)} "
-            f"WHERE k IN ({', '.join(map(str, classes))}) GROUP BY k, FLOOR(tp * true_step + 1e-7) + FLOOR(fp * "
-            "false_step + 1e-7)"
+            f"WHERE k IN ({', '.join(map(str, classes))}) "
+            "GROUP BY k, FLOOR(tp * true_step + 1e-7) + FLOOR(fp * false_step + 1e-7)"
         )
-        points = np.array(found[1:]).T
-        own = {k: points[found[0] == k].reshape(-1, 2) for k in classes}
-        return {
-            k: line[np.unique(np.round(line.sum(1) / line.sum(1).max(), 11), return_index=True)[1]]
-            for k, line in own.items()
-        }
+        curves = {}
+        for k in classes:
+            points = np.array(ends).T[label == k].reshape(-1, 2)
+            progress = np.round(points.sum(1) / points.sum(1).max(), 11)
+            curves[k] = points[np.unique(progress, return_index=True)[1]]
+        return curves
 
     def best_cut(self, label: int, loss: str, only: str = "1 = 1") -> tuple[float, float, float]:
         """The highest score, with its tp and fp, among those with the least `loss`."""
@@ -149,15 +130,17 @@ class Ranking:
         sums = [
             f"MAX(CASE WHEN s >= {self.engine.real(cut)} THEN {n} ELSE 0 END)" for cut in cuts for n in ("tp", "fp")
         ]
-        return np.array(
-            self.engine.rows(f"SELECT {', '.join(sums)} FROM {self.relation} x WHERE k = {label}")[0], float
-        ).reshape(-1, 2)
+        query = f"SELECT {', '.join(sums)} FROM {self.relation} x WHERE k = {label}"
+        return np.array(self.engine.rows(query), float).reshape(-1, 2)
+
+    def _influence(self, pull: str, relation: str, known: dict[str, Array], shares: dict[str, Array]) -> str:
+        return f"SELECT {', '.join(['u, v, k', f'{pull} AS x', *shares])} FROM {self._with(relation, known | shares)}"
 
     def _with(self, relation: str, values: dict[str, Array]) -> str:
+        """FROM clause: the relation as x, with `values` looked up by part and class."""
         part, label = np.indices(self.shape).reshape(2, -1)
-        lookup = self.engine.lookup(
-            {"part": part, "label": label} | {n: a.ravel().astype(float) for n, a in values.items()}
-        )
+        columns = {name: array.ravel().astype(float) for name, array in values.items()}
+        lookup = self.engine.lookup({"part": part, "label": label, **columns})
         return f"{relation} x JOIN {lookup} c ON c.part = x.v AND c.label = x.k"
 
     def _by_class(self, terms: Sequence[str], relation: str) -> Array:

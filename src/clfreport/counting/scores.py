@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clfreport.counting.rows import Rows
-from clfreport.engines.base import Engine, chained, chosen, objects
+from clfreport.engines.base import Engine, aliased, chained, chosen, objects
 from clfreport.errors import InputError
 from clfreport.inputs.answers import Scores
 from clfreport.metrics.expression import Array
@@ -76,9 +76,8 @@ def prepare(rows: Rows, m: int) -> Scored:
     elif given.logits and shared:
         return Scored(_softmax(engine, relation, names, len(slices)), codes, names, names)
     if given.logits:
-        return Scored(
-            relation, codes, ranks, [f"(1 / (1 + EXP(LEAST(GREATEST(0 - {z}, -300), 300))))" for z in ranks], True
-        )
+        chances = [f"(1 / (1 + EXP(LEAST(GREATEST(0 - {z}, -300), 300))))" for z in ranks]
+        return Scored(relation, codes, ranks, chances, logits=True)
     likely = bounded and (not shared or off <= 0.01 + 1e-9 or given.declared_probabilities)
     return Scored(relation, codes, ranks, ranks if likely else None)
 
@@ -114,9 +113,8 @@ def row_scores(engine: Engine, scored: Scored, part: str, focus: int | None) -> 
             more |= {"confidence": chances[codes.index(focus)], "outcome": f"CAST(t = {focus} AS INTEGER)"}
             values["brier"] = f"POWER(ABS({more['confidence']} - {more['outcome']}) + 1e-100, 2)"
     relation = f"(SELECT x.*, {of_truth(ranks)} AS own FROM {scored.relation} x)"
-    relation = f"(SELECT x.*, {', '.join(f'{sql} AS {name}' for name, sql in steps.items())} FROM {relation} x)"
-    selected = "".join(f", {sql} AS {name}" for name, sql in (values | more).items())
-    return engine.keep(f"SELECT u, w, {part} AS v{selected} FROM {relation} x"), list(values)
+    relation = f"(SELECT x.*, {aliased(steps)} FROM {relation} x)"
+    return engine.keep(f"SELECT u, w, {aliased({'v': part} | values | more)} FROM {relation} x"), list(values)
 
 
 def band_sql() -> str:
@@ -139,8 +137,8 @@ def bands(engine: Engine, relation: str, parts: int) -> Array:
 def by_confidence(engine: Engine, relation: str) -> Array:
     """Weight, and weight of right answers, at each thousandth of the top score."""
     level, *sums = engine.columns(
-        f"SELECT LEAST(FLOOR(top * {FINE} + 1e-9), {FINE}), {engine.SUM}(w), {engine.SUM}(w * hit) FROM "
-        f"{relation} x GROUP BY 1"
+        f"SELECT LEAST(FLOOR(top * {FINE} + 1e-9), {FINE}), {engine.SUM}(w), {engine.SUM}(w * hit) "
+        f"FROM {relation} x GROUP BY 1"
     )
     table = np.zeros((2, FINE + 1))
     table[:, level.astype(int)] = sums
@@ -152,10 +150,8 @@ def with_gap(engine: Engine, relation: str, signs: Array) -> str:
     part, band = np.indices(signs.shape).reshape(2, -1)
     lookup = engine.lookup({"part": part, "band": band, "direction": signs.ravel()})
     rows = f"(SELECT x.*, CAST({band_sql()} AS INTEGER) AS band FROM {relation} x)"
-    return (
-        f"(SELECT x.*, direction * (confidence - outcome) AS ece FROM {rows} x JOIN {lookup} b ON b.part = x.v AND "
-        "b.band = x.band)"
-    )
+    signed = f"{rows} x JOIN {lookup} b ON b.part = x.v AND b.band = x.band"
+    return f"(SELECT x.*, direction * (confidence - outcome) AS ece FROM {signed})"
 
 
 def means(engine: Engine, relation: str, names: Sequence[str], parts: int, grouped: bool) -> tuple[Array, Array]:

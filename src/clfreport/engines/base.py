@@ -71,6 +71,10 @@ class Engine(ABC):
     def position(self, text: str, part: str) -> str:
         return f"INSTR({text}, {self.literal(part)})"
 
+    def joined(self, texts: Sequence[str], joint: str) -> str:
+        """Texts that are never NULL, as one."""
+        return chained("||", [piece for text in texts for piece in (self.literal(joint), text)][1:])
+
     def listed(self, value: str) -> str:
         """A list as JSON text."""
         return f"CAST(TO_JSON({value}) AS {self.TEXT})"

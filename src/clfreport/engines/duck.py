@@ -126,6 +126,9 @@ class DuckDB(Engine):
     def matching(self, text: str, pattern: str) -> str:
         return f"REGEXP_MATCHES({text}, {self.literal(pattern)})"
 
+    def joined(self, texts: Sequence[str], joint: str) -> str:
+        return f"CONCAT_WS({self.literal(joint)}, {', '.join(texts)})" if len(texts) > 1 else texts[0]
+
     def at_top(self, values: Sequence[str], options: Sequence[str]) -> str:
         listed = ", ".join(values)  # a CASE would find the largest again for each option
         return f"CONCAT(([{', '.join(map(self.literal, options))}])[LIST_POSITION([{listed}], GREATEST({listed}))])"

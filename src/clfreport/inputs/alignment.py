@@ -4,24 +4,23 @@ Its columns are t, p0, p1 and on; s0 and on for slices; z0_0 and on for scores; 
 n, w and w2 for how many rows it stands for, their weight, and their squared weight.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from clfreport.config.schema import Config, Model, Source
-from clfreport.engines.base import Engine, chained
-from clfreport.engines.table import Table, folded
+from clfreport.engines.base import Engine, aliased
+from clfreport.engines.table import Table
 from clfreport.errors import InputError, Key
 from clfreport.inputs import pairing
 from clfreport.inputs.answers import Answer, Scores, label_answer, score_answer, score_columns
+from clfreport.inputs.copies import check_truths, clashes, truth_copy
 from clfreport.inputs.feeds import Feed, joined
 from clfreport.inputs.filters import condition
-from clfreport.inputs.labels import ABSENT, JOINT, MARK, true_label
+from clfreport.inputs.labels import ABSENT
 from clfreport.inputs.names import usual
 from clfreport.inputs.slicing import slice_sql
 from clfreport.inputs.sources import Sources
 from clfreport.results import Pairing
-from clfreport.text import loose, plural, shorten
 
 
 class RowModel(NamedTuple):
@@ -51,7 +50,7 @@ def align(sources: Sources, config: Config) -> Aligned:
     models = [_model(feeds, name, model, config) for name, model in config.models.items() if model.matrix is None]
     for model in models:
         if model.feed is not home:
-            model.feed.truth = _truth_copy(engine, model.feed, config.models[model.name], config, truth)
+            model.feed.truth = truth_copy(engine, model.feed, config.models[model.name], config, truth)
     for i, parts in enumerate(config.slicings.values()):
         columns[f"s{i}"] = home.take(slice_sql(engine, home.table, parts, ("slices", i)))
     if config.group:
@@ -71,7 +70,7 @@ def align(sources: Sources, config: Config) -> Aligned:
         if not home.table.ordered:
             raise InputError("a list of misclassified rows needs an `id`.", ("report", "misclassified"))
         columns["id"] = f"CAST({f'{home.alias}.r + 1' if paired_by else 'ROW_NUMBER() OVER ()'} AS TEXT)"
-    if clash := _clashes(every):
+    if clash := clashes(every):
         columns["clash"] = clash
 
     scored = any(model.scores for model in models)
@@ -81,7 +80,7 @@ def align(sources: Sources, config: Config) -> Aligned:
     relation = _select(engine, columns, weight, joined(every), merged)
     relation = engine.keep(relation, numbered=scored) if reused else f"({relation})"
     if clash:
-        _check_truths(engine, relation, every, truth, config)
+        check_truths(engine, relation, every, truth, config)
     return Aligned(relation, home.table, truth, models, every, paired_by)
 
 
@@ -135,18 +134,6 @@ def _once_for_each_id(sources: Sources, home: Feed, config: Config) -> None:
         home.condition = "clfreport_copy = 1"
 
 
-def _truth_copy(engine: Engine, feed: Feed, model: Model, config: Config, truth: Answer) -> str | None:
-    """The column in which a model's own source repeats the truth, if there is one."""
-    if model.truth_column:
-        return engine.text(feed.table.column(model.truth_column, ("models",)))
-    found = feed.table.matches(truth.column.header) if truth.column else []
-    if truth.column and not found:  # a model's "label" may well be its own answer
-        found = [column for column in usual(feed.table, "truth") if folded(column.header) not in ("label", "obs")]
-    if len(found) != 1 or found[0].header.isdigit() or engine.text(found[0]) in feed.labels:
-        return feed.truth
-    return engine.text(found[0])
-
-
 def _pair(engine: Engine, feeds: Sequence[Feed], config: Config) -> Pairing:
     if len(feeds) == 1:
         feeds[0].relation = f"({feeds[0].select()})"
@@ -163,61 +150,13 @@ def _pair(engine: Engine, feeds: Sequence[Feed], config: Config) -> Pairing:
 
 def _select(engine: Engine, columns: dict[str, str], weight: str, source: str, merged: bool) -> str:
     # Labels may have come as codes.
-    values = ", ".join(
-        f"CAST({sql} AS {engine.TEXT}) AS {name}" if name[0] in "tp" else f"{sql} AS {name}"
-        for name, sql in columns.items()
-    )
+    texts = {name: f"CAST({sql} AS {engine.TEXT})" if name[0] in "tp" else sql for name, sql in columns.items()}
     amounts = {"n": "1"}
     if weight:
         sound = f"CASE WHEN {weight} >= 0 AND {weight} < 1e150 THEN {weight} ELSE 0 END"
-        amounts |= {
-            "w": sound,
-            "w2": f"{sound} * {sound}",
-            "unsound": f"CASE WHEN {sound} = {weight} THEN 0 ELSE 1 END",
-        }
+        amounts |= {"w": sound, "w2": f"{sound} * {sound}"}
+        amounts["unsound"] = f"CASE WHEN {sound} = {weight} THEN 0 ELSE 1 END"
     if not merged:
-        return f"SELECT {values}, {', '.join(f'{sql} AS {name}' for name, sql in amounts.items())} FROM {source}"
-    sums = ", ".join(f"{engine.SUM if name[0] == 'w' else 'SUM'}({sql}) AS {name}" for name, sql in amounts.items())
-    return f"SELECT {values}, {sums} FROM {source} GROUP BY {', '.join(columns.values())}"
-
-
-def _clashes(feeds: Sequence[Feed]) -> str:
-    """SQL that lists the copies of the truth that are spelled otherwise, and is blank if none is."""
-    own = feeds[0].take(feeds[0].truth or "")
-    pieces = [
-        f"CASE WHEN {feed.take(feed.truth)} <> {own} THEN '{MARK}{i}{JOINT}' || {feed.take(feed.truth)} ELSE '' END"
-        for i, feed in enumerate(feeds)
-        if i and feed.truth
-    ]
-    return chained("||", pieces) if pieces else ""
-
-
-def _check_truths(engine: Engine, relation: str, feeds: Sequence[Feed], truth: Answer, config: Config) -> None:
-    def meaning(text: str) -> set[str]:
-        labels = (true_label(label, config) for label in (truth.split(text) if truth.split else [text]))
-        return {label if spellings[loose(label)] > 1 else loose(label) for label in labels}
-
-    spellings = Counter(map(loose, config.classes or ()))
-    found: dict[int, list[tuple[float, str, str]]] = {}
-    for ours, clash, rows in engine.rows(
-        f"SELECT t, clash, SUM(n) FROM {relation} x WHERE clash <> '' GROUP BY 1, 2 LIMIT 1000000"
-    ):
-        for piece in clash.split(MARK)[1:]:
-            place, _, theirs = piece.partition(JOINT)
-            if meaning(ours) != meaning(theirs):
-                found.setdefault(int(place), []).append((rows, ours, theirs))
-    if found:
-        home, feed = feeds[0], feeds[min(found)]
-        _, ours, theirs = max(found[min(found)])
-        tests = (
-            f"{home.take(home.truth or '')} = {engine.literal(ours)} AND {feed.take(feed.truth or '')} = "
-            f"{engine.literal(theirs)}"
-        )
-        example = f"{home.alias}.k" if home.id else f"{home.alias}.k + 1"
-        (where,) = engine.rows(f"SELECT MIN({example}) FROM {joined([home, feed])} WHERE {tests}")[0]
-        raise InputError(
-            f"{home.name} and {feed.name} disagree on the truth of "
-            f"{plural(sum(rows for rows, *_ in found[min(found)]), 'row')}: {'id' if home.id else 'row'} {where} is "
-            f"'{shorten(ours)}' in one and '{shorten(theirs)}' in the other. Score every model on the same test set"
-            f"{'' if home.id else ', in the same order, or set `id`'}."
-        )
+        return f"SELECT {aliased(texts | amounts)} FROM {source}"
+    sums = {name: f"{engine.SUM if name[0] == 'w' else 'SUM'}({sql})" for name, sql in amounts.items()}
+    return f"SELECT {aliased(texts | sums)} FROM {source} GROUP BY {', '.join(columns.values())}"

@@ -5,10 +5,12 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
+from itertools import compress
 from typing import NamedTuple
 
 from clfreport.config.schema import Config, Model, Source
-from clfreport.engines.base import Engine, chained
+from clfreport.engines.base import Engine
 from clfreport.engines.table import Column, Table
 from clfreport.errors import InputError, Key
 from clfreport.inputs.grid import cell_text
@@ -52,7 +54,7 @@ def label_answer(engine: Engine, table: Table, source: Source, config: Config, k
     if flags:
         columns = [table.column(name, (*key, "columns")) for name in column_names(flags)]
         labels = _matrix_labels(table, config) if _is_matrix(table) and not source.columns else list(flags)
-        return Answer(_joined([engine.text(c) for c in columns]), _split_flags(labels, table.name), None, labels)
+        return _flags(engine, list(map(engine.text, columns)), labels, table.name)
     if not source.column and _is_matrix(table):
         raise InputError(
             f"{table.name} has {len(table.columns)} values a row. Set `scores: all` if they are scores, or "
@@ -92,7 +94,7 @@ def score_answer(engine: Engine, scores: Scores, values: Sequence[str], config: 
         cut = math.log(cut / (1 - cut))
     if config.multilabel:
         flags = [f"CASE WHEN {value} >= {engine.real(cut)} THEN '1' ELSE '0' END" for value in values]
-        return Answer(_joined(flags), _split_flags(scores.labels, ""))
+        return _flags(engine, flags, scores.labels, "")
     if len(values) > 1 and scores.threshold is None:
         return Answer(engine.at_top(values, scores.labels))
     at = 0
@@ -116,19 +118,23 @@ def _matrix_labels(table: Table, config: Config) -> list[str]:
     return classes if by_order else table.headers
 
 
-def _joined(texts: Sequence[str]) -> str:
-    return chained("||", [piece for text in texts for piece in (f"'{JOINT}'", text)][1:])
+def _flags(engine: Engine, texts: Sequence[str], labels: Sequence[str], source: str) -> Answer:
+    """A column of 0 and 1 for each label."""
 
+    @cache
+    def is_set(cell: str) -> bool:
+        return _FLAGS[loose(cell)]
 
-def _split_flags(labels: Sequence[str], source: str) -> Split:
-    def is_set(label: str, cell: str) -> bool:
-        flag = _FLAGS[cell] if cell in _FLAGS else _FLAGS.get(loose(cell))
-        if flag is None:
-            hint = "Name scores under `scores`." if clean(cell) not in GAPS else "Fill the gap, or leave it blank."
-            raise InputError(f"the column '{label}' of {source} holds '{shorten(cell)}', not 0 or 1. {hint}")
-        return flag
+    def split(text: str) -> list[str]:
+        cells = text.split(JOINT)
+        try:
+            return list(compress(labels, map(is_set, cells)))
+        except KeyError:
+            label, cell = next(pair for pair in zip(labels, cells, strict=False) if loose(pair[1]) not in _FLAGS)
+        hint = "Fill the gap, or leave it blank." if clean(cell) in GAPS else "Name scores under `scores`."
+        raise InputError(f"the column '{label}' of {source} holds '{shorten(cell)}', not 0 or 1. {hint}")
 
-    return lambda text: [label for label, cell in zip(labels, text.split(JOINT), strict=True) if is_set(label, cell)]
+    return Answer(engine.joined(texts, JOINT), split, declared=labels)
 
 
 def _split_list(separator: str | None, key: Key) -> Split:

@@ -7,6 +7,7 @@ import numpy as np
 
 from clfreport.engines.table import folded
 from clfreport.errors import InputError
+from clfreport.inputs.answers import column_names
 from clfreport.inputs.grid import cell_text
 from clfreport.inputs.memory import Frame, columns_of, is_matrix, is_table
 
@@ -66,11 +67,7 @@ def _of_table(table: Any, y_pred: Any, scores: Any, settings: dict[str, Any]) ->
     def source(value: Any) -> dict[str, Any]:
         return dict(value) if isinstance(value, Mapping) else {"column" if isinstance(value, str) else "columns": value}
 
-    named = (
-        y_pred
-        if isinstance(y_pred, Mapping)
-        else {c: c for c in ([y_pred] if isinstance(y_pred, str) else y_pred or ())}
-    )
+    named = y_pred if isinstance(y_pred, Mapping) else {column: column for column in column_names(y_pred)}
     models = {name: source(value) for name, value in named.items()}
     if scores is not None and not isinstance(scores, Mapping):
         scores = dict.fromkeys(models or ["model"], scores)

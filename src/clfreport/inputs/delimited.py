@@ -122,10 +122,8 @@ def read_delimited(engine: DuckDB, path: Path, source: Source, wanted: Collectio
     shape = shape_of(path, lines, source.header, wanted, spaces=not source.header and "2" in wanted)
     width, view = len(shape.headers), engine.new_name()
     table = Table(str(path), view, grid.text_columns(shape.headers, shape.body, shape.delimiter == ";"))
-    table.first_row, table.last_row = (
-        list(next(iter(shape.body), [])),
-        _last_row(path, source.encoding, shape.delimiter),
-    )
+    table.first_row = list(shape.body[0]) if shape.body else []
+    table.last_row = _last_row(path, source.encoding, shape.delimiter)
 
     def rewrite() -> None:
         grid.spool(engine, _regular_rows(path, source.encoding, shape), width, view)

@@ -25,10 +25,8 @@ def condition(
         at = (*key, "where", name)
         text = engine.text(table.column(name, at))
         text = day_sql(engine, text) if isinstance(wanted, Period) else text
-        found = [
-            value
-            for (value,) in engine.rows(f"SELECT DISTINCT {text} FROM {table.relation} x LIMIT {_MOST_VALUES + 1}")
-        ]
+        query = f"SELECT DISTINCT {text} FROM {table.relation} x LIMIT {_MOST_VALUES + 1}"
+        found = [value for (value,) in engine.rows(query)]
         if len(found) > _MOST_VALUES:
             raise InputError(f"`where` takes a column of at most {_MOST_VALUES:,} distinct values.", at)
         if isinstance(wanted, Period):

@@ -9,7 +9,8 @@ from clfreport.config.schema import Config
 from clfreport.errors import InputError, Key, suggestion
 from clfreport.text import NUMBER, clean, loose, natural, plural, quoted
 
-GAPS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "#N/A", "<NA>"})
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!")
+GAPS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "<NA>", *_SPREADSHEET_ERRORS})
 MARK, JOINT = "\x01", "\x02"
 """Signs that no label holds: one starts a text of our own, one joins several cells into a text."""
 ABSENT = MARK + "absent"
@@ -47,13 +48,14 @@ class Codebook:
 
     def match(self, label: str) -> tuple[int | None, Match]:
         """The class that a clean prediction names, and how it was found."""
-        config, how = self._config, "exact"
+        config = self._config
+        how: Match = "exact"
         if label in config.relabel:
             label, how = config.relabel[label], "relabelled"
         if not label or (config.missing and label in config.missing):
             return None, "blank"
         if label in self._exact:
-            return self._exact[label], how  # type: ignore[return-value]
+            return self._exact[label], how
         near = self._loose.get(loose(label), [])
         if len(near) == 1:
             return near[0], "respelled"

@@ -101,12 +101,8 @@ def _labelled(rows: list[list[str]], name: str, key: Key) -> _Grid:
 
 def _framed(rows: list[list[str]], padded: list[list[str]], at: int, side: int, name: str, key: Key) -> _Grid:
     header, body = padded[at], [row for row in padded[at + 1 :] if grid.filled(row[side + 1 :])]
-    if (
-        body
-        and len(rows[at]) == len(rows[at + 1]) - 1
-        and header[0]
-        and loose(header[0]) in {loose(r[0]) for r in body}
-    ):
+    starts_with_a_class = header[0] and loose(header[0]) in {loose(row[0]) for row in body}
+    if starts_with_a_class and len(rows[at]) == len(rows[at + 1]) - 1:
         header = ["", *header]  # R leaves the corner out
     elif body and NUMBER.fullmatch(header[side]):
         raise InputError(
@@ -176,8 +172,6 @@ def _drop_totals(
         dropped.append(f"column '{across.pop(column_at)}'")
         for row in counts:
             row.pop(column_at)
-    return (
-        f"In {Path(name).name}, the {' and the '.join(dropped)} add up the rest, and were read as totals."
-        if dropped
-        else ""
-    )
+    if not dropped:
+        return ""
+    return f"In {Path(name).name}, the {' and the '.join(dropped)} add up the rest, and were read as totals."

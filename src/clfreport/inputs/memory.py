@@ -1,6 +1,5 @@
 """Lists, arrays and DataFrames from Python, as one table and the settings that name its columns."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -46,19 +45,15 @@ class Frame:
 
     def truth_values_as_numbers(self, names: Sequence[str]) -> None:
         """In Python True is 1. So where some of these columns hold numbers, the others' truth values become numbers."""
-        if any(
-            pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in (self._arrays[n].type for n in names)
-        ):
-            self._arrays |= {
-                n: self._arrays[n].cast(pa.int8()) for n in names if pa.types.is_boolean(self._arrays[n].type)
-            }
+        kinds = {name: self._arrays[name].type for name in names}
+        if any(pa.types.is_integer(kind) or pa.types.is_floating(kind) for kind in kinds.values()):
+            for name in (name for name, kind in kinds.items() if pa.types.is_boolean(kind)):
+                self._arrays[name] = self._arrays[name].cast(pa.int8())
 
     def distinct(self, name: str) -> list[str]:
         """A column's labels, sorted as scikit-learn sorts `classes_`."""
-        return [
-            cell_text(value)
-            for value in sorted(v for v in self._arrays[name].unique().to_pylist() if v == v and v not in (None, ""))
-        ]
+        values = self._arrays[name].unique().to_pylist()
+        return list(map(cell_text, sorted(value for value in values if cell_text(value))))
 
     def _check_index(self, values: Any, what: str) -> None:
         if not hasattr(values, "iloc"):
@@ -80,13 +75,10 @@ def is_matrix(values: Any) -> bool:
     """Whether it is rows of two or more numbers each."""
     if hasattr(values, "toarray") or (not is_table(values) and len(getattr(values, "shape", ())) == 2):
         return bool(values.shape[1] > 1)
-    rows = isinstance(values, list) and values and all(isinstance(row, list | np.ndarray) for row in values)
-    return (
-        bool(rows)
-        and len({len(row) for row in values}) == 1
-        and len(values[0]) > 1
-        and np.asarray(values).dtype.kind in "biuf"
-    )
+    if not isinstance(values, list) or not all(isinstance(row, list | np.ndarray) for row in values):
+        return False
+    widths = {len(row) for row in values}
+    return len(widths) == 1 and widths.pop() > 1 and np.asarray(values).dtype.kind in "biuf"
 
 
 def columns_of(table: Any) -> dict[str, Any]:
@@ -105,9 +97,8 @@ def columns_of(table: Any) -> dict[str, Any]:
 
 
 def _arrow(values: Any, what: str) -> Any:
-    if isinstance(values, str | bytes | set | frozenset | Mapping) or not (
-        hasattr(values, "__iter__") or hasattr(values, "__array__")
-    ):
+    iterable = hasattr(values, "__iter__") or hasattr(values, "__array__")
+    if not iterable or isinstance(values, str | bytes | set | frozenset | Mapping):
         raise InputError(f"{what} must be a list, array or Series with a value for each row.")
     if is_table(values):
         (values, *others) = columns_of(values).values()
@@ -116,26 +107,7 @@ def _arrow(values: Any, what: str) -> Any:
     if hasattr(values, "to_arrow"):
         values = values.to_arrow()
     if not isinstance(values, pa.Array | pa.ChunkedArray):
-        if (
-            hasattr(values, "iloc")
-            and values.dtype.kind == "O"
-            and re.match("period|interval|category", str(values.dtype))
-        ):
-            values = _named_categories(values)
-        if not hasattr(values, "iloc"):
-            values = np.asanyarray(values) if hasattr(values, "__array__") else list(values)
-        if getattr(values, "ndim", 1) == 2 and values.shape[1] == 1:
-            values = values[:, 0]
-        if getattr(values, "ndim", 1) != 1:
-            raise InputError(f"{what} has the shape {values.shape}. Pass one label a row, or set task='multilabel'.")
-        try:
-            values = pa.array(values, from_pandas=True)
-        except UnicodeError:
-            raise InputError(f"{what} holds text that is not valid Unicode.") from None
-        except (pa.ArrowException, OverflowError):  # labels of mixed types
-            import pandas as pd
-
-            values = pa.array(["" if value is pd.NA or value is pd.NaT else cell_text(value) for value in values])
+        values = _converted(_named_categories(values) if hasattr(values, "iloc") else _flat(values, what), what)
     if getattr(values.type, "tz", None):  # a date is that of the column's own time zone
         import pyarrow.compute
 
@@ -145,8 +117,30 @@ def _arrow(values: Any, what: str) -> Any:
     return values.cast(pa.string()) if pa.types.is_null(values.type) else values
 
 
+def _flat(values: Any, what: str) -> Any:
+    if not hasattr(values, "__array__"):
+        return list(values)
+    array = np.asanyarray(values)
+    if array.shape[1:] == (1,):
+        return array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f"{what} has the shape {array.shape}. Pass one label a row, or set task='multilabel'.")
+    return array
+
+
+def _converted(values: Any, what: str) -> Any:
+    try:
+        return pa.array(values, from_pandas=True)
+    except UnicodeError:
+        raise InputError(f"{what} holds text that is not valid Unicode.") from None
+    except (pa.ArrowException, OverflowError):  # labels of mixed types
+        import pandas as pd
+
+        return pa.array(["" if value is pd.NA or value is pd.NaT else cell_text(value) for value in values])
+
+
 def _named_categories(series: Any) -> Any:
     """pandas periods and intervals as they print, since Arrow would keep only their inner numbers."""
-    series = series.astype("category")
-    printed = str(series.cat.categories.dtype).startswith(("period", "interval"))
-    return series.cat.rename_categories(str) if printed else series
+    kind = series.cat.categories.dtype if str(series.dtype) == "category" else series.dtype
+    printed = str(kind).startswith(("period", "interval"))
+    return series.astype("category").cat.rename_categories(str) if printed else series

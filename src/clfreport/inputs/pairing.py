@@ -1,6 +1,7 @@
 """Rule 4: pairing each truth with its predictions, by id or by position, and refusing any doubt."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from clfreport.config.schema import Config
 from clfreport.engines.base import Engine
@@ -34,15 +35,13 @@ def by_id(engine: Engine, feeds: Sequence[Feed], config: Config) -> None:
         missing = engine.rows(f"SELECT COUNT(*) {lacking}")[0][0]
         extra, unknown = own - (rows[0] - missing), _lacking(feed.relation, truth.relation)
         if extra and truth.condition:  # a prediction for a row that the filter dropped is no surprise
-            unknown = _lacking(
-                feed.relation, engine.keep(f"SELECT {_id(engine, truth)} AS k FROM {truth.table.relation} x")
-            )
+            unfiltered = engine.keep(f"SELECT {_id(engine, truth)} AS k FROM {truth.table.relation} x")
+            unknown = _lacking(feed.relation, unfiltered)
             extra = engine.rows(f"SELECT COUNT(*) {unknown}")[0][0]
         if missing == rows[0]:
             raise InputError(
                 f"{truth.name} and {feed.name} share no id: one has {_examples(engine, lacking)}, "
-                "the other "
-                f"{_examples(engine, unknown)}. Ids match exactly, so write them the same way in both."
+                f"the other {_examples(engine, unknown)}. Ids match exactly, so write them the same way in both."
             )
         problems = []
         if missing and config.missing_rows == "error":
@@ -78,6 +77,11 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
         feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
     end = max(least for least, _ in whole)  # past it lie only blank last lines
     for feed in feeds:
+        if feed.rows < end and len(feed.table.columns) == 1:
+            feed.table.notice = (
+                f"{Path(feed.name).name} is as long as the other sources only with the blank lines at its end, which "
+                "count as blank labels. If it lacks a line further up instead, the rows below that are paired wrongly."
+            )
         place = "ROW_NUMBER() OVER (ORDER BY r) - 1" if feed.condition else "r"
         feed.relation = f"(SELECT {place} AS k, * FROM {feed.relation} x WHERE kept = 1 AND r < {end})"
     for header, holders in shared.items():

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from clfreport import limits
 from clfreport.config.schema import Slice, crossed
-from clfreport.engines.base import Engine, chained
+from clfreport.engines.base import Engine
 from clfreport.engines.table import Table
 from clfreport.errors import InputError, Key
 from clfreport.inputs.dates import day_sql, read_dates
@@ -31,8 +31,8 @@ def slice_sql(engine: Engine, table: Table, parts: Sequence[Slice], key: Key) ->
             tests = [f"WHEN {number} < {engine.real(edge)} THEN '{MARK}{i}'" for i, edge in enumerate(part.bins)]
             last = f"WHEN {number} < 1e308 THEN '{MARK}{len(part.bins)}'"
             text = f"CASE {' '.join(tests)} {last} ELSE {text} END"
-        texts += [f"'{JOINT}'", text]
-    return chained("||", texts[1:])
+        texts.append(text)
+    return engine.joined(texts, JOINT)
 
 
 def name_slices(
@@ -56,7 +56,7 @@ def name_slices(
             "`bins`, or dates with `every`.",
             key,
         )
-    return ([crossed([name for _, name in found]) for found in order], [order[found] for found in named], merged)
+    return [crossed([name for _, name in found]) for found in order], [order[found] for found in named], merged
 
 
 def _name(counts: Counter[str], part: Slice, key: Key) -> Named:

@@ -22,7 +22,7 @@ from clfreport.errors import InputError, Key
 from clfreport.inputs import grid
 from clfreport.inputs.answers import column_names
 from clfreport.inputs.names import ALL_USUAL, USUAL, looks_like_id
-from clfreport.inputs.readers import files_of, read_files
+from clfreport.inputs.parts import files_of, read_files
 
 if TYPE_CHECKING:
     from clfreport.engines.database import Database

@@ -1,6 +1,6 @@
 """Excel and OpenDocument workbooks, read as text."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,7 +20,10 @@ class Sheet(NamedTuple):
 
 def read_sheet(path: Path, name: str | None, wanted: Collection[str] = ()) -> Sheet:
     """The named sheet, or else the first visible one that shows the most `wanted` columns."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+
+    def texts(rows: Iterable[Sequence[object]]) -> list[list[str]]:
+        return [[cell.value if isinstance(cell, CellError) else grid.cell_text(cell) for cell in row] for row in rows]
 
     try:
         with CalamineWorkbook.from_path(path) as book:
@@ -30,13 +33,13 @@ def read_sheet(path: Path, name: str | None, wanted: Collection[str] = ()) -> Sh
             best, found = None, (-1, False)
             for candidate in names:
                 sheet = book.get_sheet_by_name(candidate, load_merged_cells=False)
-                top = [list(map(grid.cell_text, row)) for row in sheet.to_python(nrows=grid.HEADER_ROWS)]
+                top = texts(sheet.to_python(nrows=grid.HEADER_ROWS))
                 mark = (grid.find_header(top, wanted)[1], len(top) > 1 and len(top[0]) > 1)
                 if top and mark > found:
                     best, found = sheet, mark
             if best is None:
                 raise InputError(f"{path} is empty.")
-            rows = [list(map(grid.cell_text, row)) for row in best.to_python()]
+            rows = texts(best.to_python(preserve_errors=True))
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx.") from None
     notice = f"Of the {len(names)} sheets in {path.name}, '{best.name}' was read." if len(names) > 1 else ""

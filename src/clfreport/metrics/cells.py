@@ -46,6 +46,8 @@ class Cells(Struct, dict=True):
 
     def select(self, first: int, stop: int) -> Cells:
         """Parts `first` to `stop`, numbered from 0. Cells are sorted by part."""
+        if (first, stop) == (0, self.parts):
+            return self  # with all that it has worked out
         span = slice(*np.searchsorted(self.part, [first, stop]))
         return replace(
             self,
@@ -80,7 +82,7 @@ class Cells(Struct, dict=True):
         else:
             base = max(self.classes, given.max(initial=0)) + 1
             true_keys, given_keys = true_cell * base + true, given_cell * base + given
-            found, right = np.isin(true_keys, given_keys), np.isin(given_keys, true_keys)
+            found, right = _among(true_keys, given_keys), _among(given_keys, true_keys)
         wrong = given[~right]
         if self.apart:
             stray = wrong >= self.classes
@@ -133,6 +135,11 @@ class Cells(Struct, dict=True):
         keys, unit = np.unique(self.part * base + self.group, return_inverse=True)
         return unit, keys // base
 
+    @cached_property
+    def groups(self) -> Array | None:
+        """How many groups each part holds, if rows are grouped."""
+        return None if self.group is None else np.bincount(self.units[1], minlength=self.parts)
+
     def _labels(self, answers: Array) -> tuple[Array, Array]:
         cells = np.arange(len(answers))
         if self.sets is None:
@@ -142,3 +149,8 @@ class Cells(Struct, dict=True):
         size = sizes[answers]
         shift = (np.cumsum(sizes) - sizes)[answers] - (np.cumsum(size) - size)
         return np.repeat(cells, size), flat[np.repeat(shift, size) + np.arange(size.sum())]
+
+
+def _among(keys: Array, others: Array) -> Array:
+    """`np.isin` for rising keys, which need no sorting."""
+    return np.append(others, -1)[np.searchsorted(others, keys)] == keys

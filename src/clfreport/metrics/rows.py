@@ -49,7 +49,7 @@ def cost(cells: Cells, costs: Mapping[tuple[int, int], float]) -> RowScore:
 
 def worst_cost(costs: Mapping[tuple[Label, Label], float], true: Label, classes: int) -> float:
     """The most that a row of this class can cost."""
-    listed = {given: amount for (of, given), amount in costs.items() if of == true}
+    listed: dict[Label, float] = {given: amount for (of, given), amount in costs.items() if of == true}
     some_unlisted = len(listed.keys() - {true}) < classes - 1
     return max([*listed.values(), float(some_unlisted)])
 

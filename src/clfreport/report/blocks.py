@@ -87,11 +87,10 @@ class Heatmap(Block, kw_only=True):
     switch: bool = False
     slant: float = 0
     """The height of slanted column names, in em, or 0 for level ones."""
-    width: float = 0
-    end: float = 0
-    """The widths of the whole and of the totals, in millimetres."""
-    sizes: tuple[float, float, float] = (8, 20, 10)
-    """The font in points, and the widths of a row's name and of a tile in millimetres."""
+    font: float
+    """In points."""
+    widths: tuple[float, float, float]
+    """Of a row's name, a tile and a total, in millimetres."""
 
 
 class Formula(Block):

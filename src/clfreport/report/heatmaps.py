@@ -67,9 +67,8 @@ def fitted(
         rows=rows,
         total=total,
         slant=0 if level else round(longest * 0.49 + 1.4, 1),
-        width=round(side + (width + 0.35) * len(columns) + end + 1, 1),
-        end=round(end, 1),
-        sizes=(font, round(side, 1), round(width, 1)),
+        font=font,
+        widths=(round(side, 1), round(width, 1), round(end, 1)),
     )
 
 

@@ -17,7 +17,7 @@ from clfreport.statistics.intervals import Measured
 _EACH_OUTCOME = np.eye(4)[:, :, None, None]
 
 
-def ratio(top: Array, bottom: Array) -> Array:
+def ratio(top: Array | float, bottom: Array) -> Array:
     """top / bottom, and 0 where there is nothing to divide by."""
     return top / np.where(bottom == 0, np.inf, bottom)
 
@@ -29,7 +29,7 @@ class Spread:
         self.cells = cells
         counts, squares = cells.counts, cells.squares
         self.rows, self.total = cells.by_part(cells.rows), cells.by_part(cells.weight)
-        self.support = cells.support
+        self.support, self.groups = cells.support, cells.groups
         # Typical row weights: of all rows, of each class's own rows and of the others.
         self.typical = ratio(cells.by_part(cells.square), self.total)[:, None]
         own = ratio(squares[IS_TP] + squares[IS_FN], self.support)
@@ -52,13 +52,6 @@ class Spread:
         covers = {"averaged": averaged, "present": tp | fn, "all": np.asarray(True)}
         self.scopes = {over: _scope(by_name, cover) for over, cover in covers.items()}
         self.scopes["class"] = _scope({name: copy[:5] for name, copy in by_name.items()}, covers["all"])
-
-    @cached_property
-    def groups(self) -> Array | None:
-        """How many groups each part holds, if rows are grouped."""
-        if self.cells.group is None:
-            return None
-        return np.bincount(self.cells.units[1], minlength=self.cells.parts)
 
     def of_classes(self, metric: Metric) -> Measured:
         """A per-class metric: parts by classes."""

@@ -2,8 +2,10 @@
 
 import io
 import logging
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -12,6 +14,7 @@ import msgspec
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -23,6 +26,20 @@ from clfreport.report.assets import data_url
 from clfreport.report.blocks import Dots, Heatmap, Lines, Overview, Picture
 from clfreport.text import shorten
 
+_STYLE = {
+    "font.size": 8,
+    "text.parse_math": False,
+    "svg.hashsalt": "clfreport",
+    "text.color": theme.INK,
+    "axes.edgecolor": "#9aa3ad",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.color": "#59636e",
+    "ytick.color": "#59636e",
+    "grid.color": "#e6e9ed",
+    "axes.axisbelow": True,
+}
+_DPI = 170
 _DASHES = ["-", "--", "-.", ":"]
 _MARKERS = "os^Dv<>PXh"
 _PIXELS = 250
@@ -44,54 +61,44 @@ def inline(picture: Picture, options: Report) -> str:
     if key not in _recent:
         if len(_recent) > 50:
             _recent.clear()
-        form, media_type = ("png", "image/png") if isinstance(picture, Overview) else ("svg", "image/svg+xml")
-        (image,) = draw(picture, options, [form])
-        _recent[key] = data_url(_with_palette(image) if form == "png" else image, media_type)
+        _recent[key] = _png(picture, options) if isinstance(picture, Overview) else _svg(picture, options)
     return _recent[key]
 
 
-def _with_palette(png: bytes) -> bytes:
-    """The same image in a third of the bytes."""
+def draw(block: Picture | Heatmap, options: Report, forms: Sequence[str]) -> list[bytes]:
+    with _drawn(block, options) as figure:
+        return [_saved(figure, form) for form in forms]
+
+
+def _svg(picture: Picture, options: Report) -> str:
+    return data_url(draw(picture, options, ["svg"])[0], "image/svg+xml")
+
+
+def _png(picture: Picture, options: Report) -> str:
+    """With a palette, which takes a third of the bytes."""
+    with _drawn(picture, options) as figure:
+        figure.set_dpi(_DPI)
+        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
     file = io.BytesIO()
-    Image.open(io.BytesIO(png)).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(file, "png")
+    Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(128, Image.Quantize.MAXCOVERAGE).save(file, "png")
+    return data_url(file.getvalue(), "image/png")
+
+
+def _saved(figure: Figure, form: str) -> bytes:
+    file, undated = io.BytesIO(), {"Date": None, "Creator": None} if form == "svg" else {"Software": None}
+    figure.savefig(file, format=form, dpi=_DPI, metadata=undated)
     return file.getvalue()
 
 
-def draw(block: Picture | Heatmap, options: Report, forms: Sequence[str]) -> list[bytes]:
-    style: dict[Any, Any] = {
-        **{
-            name: value
-            for name, value in mpl.rcParamsDefault.items()
-            if not name.startswith(("backend", "interactive"))
-        },
-        "font.family": _fonts(options.font),
-        "font.size": 8,
-        "text.parse_math": False,
-        "svg.hashsalt": "clfreport",
-        "text.color": theme.INK,
-        "axes.edgecolor": "#9aa3ad",
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "xtick.color": "#59636e",
-        "ytick.color": "#59636e",
-        "grid.color": "#e6e9ed",
-        "axes.axisbelow": True,
-    }
+@contextmanager
+def _drawn(block: Picture | Heatmap, options: Report) -> Iterator[Figure]:
+    """The figure, while our style is in force and the user's own is not."""
+    defaults = {name: v for name, v in mpl.rcParamsDefault.items() if not name.startswith(("backend", "interactive"))}
+    style: dict[Any, Any] = {**defaults, **_STYLE, "font.family": _fonts(options.font)}
+    drawers: dict[type, Any] = {Lines: _lines, Overview: _overview, Dots: _dots, Heatmap: _heatmap}
     with mpl.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not")  # the PDF writer says so once
-        drawers: dict[type, Any] = {Lines: _lines, Overview: _overview, Dots: _dots, Heatmap: _heatmap}
-        figure = drawers[type(block)](block, options)
-        files = []
-        for form in forms:
-            file = io.BytesIO()
-            figure.savefig(
-                file,
-                format=form,
-                dpi=170,
-                metadata={"Date": None, "Creator": None} if form == "svg" else {"Software": None},
-            )
-            files.append(file.getvalue())
-    return files
+        yield drawers[type(block)](block, options)
 
 
 @cache
@@ -104,7 +111,7 @@ def _fonts(own: str | None) -> list[str]:
 
 def _lines(chart: Lines, options: Report) -> Figure:
     wide, columns = bool(chart.ticks), 3 if chart.ticks else 2
-    legend = 0.16 * -(-len(chart.series) // columns) + 0.1
+    legend = 0.16 * math.ceil(len(chart.series) / columns) + 0.1
     width, height = 6.8 if wide else 3.35, (2.6 if wide else 3.0) + legend
     figure = Figure((width, height))
     axes = figure.add_axes(
@@ -128,7 +135,7 @@ def _lines(chart: Lines, options: Report) -> Figure:
         if low:
             axes.fill_between(x, low, high, color=colour, alpha=0.12, linewidth=0)
     axes.set(xlabel=chart.across, ylabel=shorten(chart.up, 40))
-    axes.set_title(chart.label * (not wide), loc="left", fontsize=8.5)
+    axes.set_title("" if wide else chart.label, loc="left", fontsize=8.5)
     if chart.unit:
         axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02))
     if wide:
@@ -193,7 +200,7 @@ def _heatmap(chart: Heatmap, options: Report) -> Figure:
     palette = theme.tiles(options.accent) | theme.ROLES
     colours = [[palette.get(tile.style, ("#f4f5f7", theme.INK)) for tile in tiles] for _, tiles, _ in chart.rows]
     figure, axes = _figure(
-        2.2 + chart.sizes[2] / 20 * len(chart.columns), 1.2 + chart.slant / 9 + 0.34 * len(chart.rows)
+        2.2 + chart.widths[1] / 20 * len(chart.columns), 1.2 + chart.slant / 9 + 0.34 * len(chart.rows)
     )
     axes.pcolormesh(np.array([[to_rgb(fill) for fill, _ in row] for row in colours]), edgecolor="white", linewidth=1)
     for i, (_, tiles, _) in enumerate(chart.rows):

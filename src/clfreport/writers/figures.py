@@ -16,7 +16,9 @@ def figures(results: Evaluation) -> dict[str, bytes]:
     found = {view.who(model): results.models[model].metrics[results.metric] for model in view.order}
     points = [(name, e.value, e.low or 0, e.high or 0) for name, e in found.items() if e.value is not None]
     axis = f"{view.title(results.metric)}, with {view.level} intervals"
-    blocks: list[Picture | Heatmap] = [Dots(name="ranking", label="Ranking", across=axis, points=points)] * bool(points)
+    blocks: list[Picture | Heatmap] = []
+    if points:
+        blocks.append(Dots(name="ranking", label="Ranking", across=axis, points=points))
     for section in ("comparison", "errors", "scores", "trend"):
         blocks += [block for block in walk(outline.SECTIONS[section][1](view)) if isinstance(block, Picture | Heatmap)]
     files, taken = dict[str, bytes](), set[str]()
@@ -25,8 +27,6 @@ def figures(results: Evaluation) -> dict[str, bytes]:
         while stem.casefold() in taken:
             stem += "_"
         taken.add(stem.casefold())
-        files |= {
-            f"figures/{stem}.{form}": file
-            for form, file in zip(_FORMS, draw(block, results.report, _FORMS), strict=True)
-        }
+        for form, file in zip(_FORMS, draw(block, results.report, _FORMS), strict=True):
+            files[f"figures/{stem}.{form}"] = file
     return files

@@ -100,21 +100,14 @@ def _render(name: str, view: View, **context: Any) -> str:
     try:
         return _environment(tuple(own.items())).get_template(name).render(context)
     except Exception as error:
-        places = [
-            (frame.filename, frame.lineno)
-            for frame in traceback.extract_tb(error.__traceback__)
-            if frame.filename in own
-        ]
-        if not places:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in own]
+        if not frames:
             raise
-        cause = (
-            f"there is no template '{error}'"
-            if isinstance(error, jinja2.TemplateNotFound)
-            else str(error).partition("\n")[0]
-        )
-        raise InputError(
-            f"template {places[-1][0]}, line {places[-1][1]}: {cause}. docs/report.md lists what a template can use."
-        ) from None
+        cause = str(error).partition("\n")[0]
+        if isinstance(error, jinja2.TemplateNotFound):
+            cause = f"there is no template '{cause}'"
+        place = f"template {frames[-1].filename}, line {frames[-1].lineno}"
+        raise InputError(f"{place}: {cause}. docs/report.md lists what a template can use.") from None
 
 
 @cache

@@ -1,30 +1,17 @@
 """The PDF, which is the HTML with print CSS."""
 
-import contextlib
-import platform
 import sys
 import warnings
 from collections.abc import Sequence
 
 import msgspec
 
-from clfreport import press
+from clfreport import pango, press
 from clfreport.config.schema import Report
 from clfreport.report.parts import split
 from clfreport.results import Evaluation
 from clfreport.writers import MissingLibraryError
 from clfreport.writers.pages import Pages
-
-_PANGO = {
-    "debian": "sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0",
-    "fedora": "sudo dnf install pango",
-    "rhel": "sudo dnf install pango",
-    "arch": "sudo pacman -S pango",
-    "alpine": "sudo apk add pango font-dejavu",
-    "suse": "sudo zypper install pango",
-    "darwin": "brew install pango",
-    "win32": "pacman -S mingw-w64-ucrt-x86_64-pango, in MSYS2 (msys2.org)",
-}
 
 
 def pdf(results: Evaluation) -> dict[str, bytes]:
@@ -41,12 +28,13 @@ def pdf(results: Evaluation) -> dict[str, bytes]:
     return {"report.pdf": content}
 
 
-def install_line() -> str:
-    systems = [sys.platform]
-    with contextlib.suppress(OSError):
-        release = platform.freedesktop_os_release()
-        systems += [release["ID"], *release.get("ID_LIKE", "").split()]
-    return next((_PANGO[system] for system in systems if system in _PANGO), "your system's pango package")
+def _install_line() -> str:
+    if sys.platform == "win32":
+        return "pacman -S mingw-w64-ucrt-x86_64-pango, in MSYS2 (msys2.org)"
+    line = " ".join(pango.install_command())
+    if not line:
+        return "your system's pango package"
+    return line if line.startswith("brew") else f"sudo {line}"
 
 
 def _print(printer: press.Press, results: Evaluation) -> press.Printed:
@@ -57,7 +45,7 @@ def _print(printer: press.Press, results: Evaluation) -> press.Printed:
         try:
             sheets = printer.lay_out([pages.html(part, squeeze) for part in parts], results.report.pdf_a)
         except press.NoPangoError:
-            raise MissingLibraryError(f"the PDF needs the Pango library. Install it with: {install_line()}.") from None
+            raise MissingLibraryError(f"the PDF needs the Pango library. Install it with: {_install_line()}.") from None
         if _fits(sheets, results.report):
             break
     return printer.print(pages.frame(sheets) if len(parts) > 1 else None)

@@ -116,8 +116,8 @@ def _beside_scikit_learn(view: View) -> Iterator[str]:
     for name in view.detailed:
         model = view.results.models[name]
         both = [
-            f"{view.term(metric)} {view.number(value, metric)} (here {view.number(model.metrics[metric].value, metric)})"
-            for metric, value in model.sklearn_default.items()
+            f"{view.term(m)} {view.number(theirs, m)} (here {view.number(model.metrics[m].value, m)})"
+            for m, theirs in model.sklearn_default.items()
         ]
         if both:
             yield (

@@ -1,0 +1,104 @@
+"""A source in several files: finding them, and reading them as one table."""
+
+import glob
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import product
+from pathlib import Path
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from clfreport import storage
+from clfreport.config.schema import Source
+from clfreport.engines.base import aliased
+from clfreport.engines.duck import DuckDB
+from clfreport.engines.table import Column, Table, folded
+from clfreport.errors import InputError, suggestion
+from clfreport.inputs.delimited import read_lines
+from clfreport.inputs.names import uncompressed
+from clfreport.inputs.readers import READERS, reader_for
+from clfreport.text import clean, natural, quoted
+
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+def files_of(path: Path, folder: Path) -> list[Path]:
+    """The file itself, or the parts in a folder or behind a glob, in natural order."""
+    if path.is_file():
+        return [path]
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a pipe or a device. Save the data to a file first.")
+    if path.is_dir():
+        inside = [part for part in path.rglob("*") if not any(p[0] in "._~" for p in part.relative_to(path).parts)]
+        found = [part for part in inside if uncompressed(part).suffix.lower() in READERS or part.match("part-*")]
+        found = [part for part in found if reader_for(part) is not read_lines] or found  # not a README.txt
+    else:  # the config's own folder is no pattern
+        pattern = path.relative_to(folder) if path.is_relative_to(folder) else path
+        found = [folder / name for name in glob.glob(str(pattern), root_dir=folder, recursive=True)]
+        found = [part for part in found if part.name != "_SUCCESS" and not part.name.startswith("~$")]
+    ours = {parent: storage.written(parent) for parent in {part.parent for part in found}}
+    found = [part for part in found if part.is_file() and part.name not in ours[part.parent]]
+    if not found:
+        near = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
+        problem = "this folder holds no data file" if path.is_dir() else "there is no such file"
+        raise InputError(f"{path}: {problem}.{'' if path.is_dir() else suggestion(path.name, near)}")
+    return sorted(found, key=lambda part: natural(str(part)))
+
+
+def read_files(engine: DuckDB, name: str, paths: list[Path], source: Source, wanted: Collection[str]) -> Table:
+    """One table of all the parts, whose columns are matched by name."""
+    paths = [path for path in paths if path.stat().st_size] or paths[:1]  # Spark leaves empty parts
+    stems = {path: uncompressed(path).with_suffix("") for path in paths}
+    counts = Counter(stems.values())
+    if twice := [path.name for path in paths if counts[stems[path]] > 1 and not path.suffix[1:].isdigit()]:
+        raise InputError(
+            f"{name} holds {quoted(twice, 2)}, which may be the same rows. Use a glob that names one kind."
+        )
+    parts = []
+    for path in paths:
+        below = [folder for folder in path.parent.parts if folder not in Path(name).parts]
+        parts.append(_with_folders(engine, reader_for(path)(engine, path, source, wanted), below, wanted))
+    return parts[0] if len(parts) == 1 else _stacked(engine, name, parts, paths, wanted)
+
+
+def _with_folders(engine: DuckDB, table: Table, folders: Sequence[str], wanted: Collection[str]) -> Table:
+    """A folder such as region=north gives a column, if that is asked for and the file lacks it."""
+    named = dict(folder.split("=", 1) for folder in folders if "=" in folder)
+    lacking = [header for header in named if folded(header) in wanted and not table.matches(header)]
+    if not lacking or table.bare:
+        return table
+    columns = [Column(clean(header), f"clfreport_folder_{i}") for i, header in enumerate(lacking)]
+    values = [engine.literal(unquote(named[header]).replace(_NO_VALUE, "")) for header in lacking]
+    added = aliased({column.sql: value for column, value in zip(columns, values, strict=True)})
+    relation = engine.view(f"SELECT *, {added} FROM {table.relation}")
+    return replace(table, relation=relation, columns=[*table.columns, *columns], layout=None)
+
+
+def _stacked(
+    engine: DuckDB, name: str, parts: Sequence[Table], paths: Sequence[Path], wanted: Collection[str]
+) -> Table:
+    first = parts[0]
+    if all(part.columns == first.columns for part in parts):
+        layouts = {part.layout and part.layout._replace(paths=tuple(paths)) for part in parts}
+        return Table(
+            name,
+            engine.view(" UNION ALL ".join(f"SELECT * FROM {part.relation}" for part in parts)),
+            first.columns,
+            layout=layouts.pop() if len(layouts) == 1 else None,
+            first_row=first.first_row,
+            last_row=parts[-1].last_row,
+        )
+
+    # Else the columns that all parts have, as text.
+    asked = dict.fromkeys(header for part in parts for header in part.headers if folded(header) in wanted)
+    for header, part in product(asked, parts):
+        part.column(header)  # an error if this part lacks it
+    shared = [header for header in first.headers if all(len(part.matches(header)) == 1 for part in parts)]
+    found = [[part.column(header) for header in shared] for part in parts]
+    columns = [Column(h, f"c{i}", "text", any(own[i].decimal_comma for own in found)) for i, h in enumerate(shared)]
+    selects = [
+        f"SELECT {aliased({f'c{i}': engine.text(column) for i, column in enumerate(own)})} FROM {part.relation}"
+        for part, own in zip(parts, found, strict=True)
+    ]
+    return Table(name, engine.view(" UNION ALL ".join(selects)), columns)

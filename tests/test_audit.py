@@ -3,6 +3,8 @@
 import hashlib
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -189,3 +191,11 @@ def test_ordinary_monthly_changes_do_not_switch_a_gate_off(folder, rows):
     config = HISTORY + "slices: [region]\ngates: [{metric: accuracy, slice: region, max_drop: 0.1}]"
     monthly(folder, config, 1, "y_true,y_pred,region\n0,0,N\n1,1,N\n")
     assert monthly(folder, config, 2, "y_true,y_pred,region\n" + rows).status == 1
+
+
+def test_a_reader_that_stops_early_does_not_change_the_exit_status(folder):
+    folder.write({"p.csv": TEN, "audit.yaml": BESIDE + "gates: [{metric: accuracy, min: 0.9}]"})
+    command = [sys.executable, "-u", "-m", "clfreport", "run", "audit.yaml", "--format", "json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 1

@@ -4,6 +4,7 @@ import importlib.util
 import os
 import shutil
 import sqlite3
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from support import TEN, assert_same_figures, probabilities, sample
+from support import BESIDE, TEN, assert_same_figures, probabilities, sample
 
 import clfreport
 
@@ -277,3 +278,22 @@ def test_a_join_spills_under_a_memory_limit_and_cleans_up(folder, monkeypatch, t
     done = folder.run("truth: g.parquet\nid: id\nmodels: {m: p.parquet}\nmemory_limit: 150MB")
     assert done.value("accuracy") == pytest.approx(np.mean(truth == predicted))
     assert not list(scratch.iterdir())
+    assert folder.run(BESIDE, {"p.csv": TEN}).value("accuracy") == 0.7
+
+
+def test_runs_in_threads_and_in_a_forked_process_stay_apart():
+    script = """
+import os, sys, clfreport
+from concurrent.futures import ThreadPoolExecutor
+
+def right(wrong):
+    found = clfreport.evaluate([0, 1] * 10, [2] * wrong + ([0, 1] * 10)[wrong:]).models["model"].metrics["accuracy"]
+    return round(found.value * 20) == 20 - wrong
+
+with ThreadPoolExecutor(4) as threads:
+    assert all(threads.map(right, range(16)))
+if hasattr(os, "fork") and os.fork():
+    assert os.wait()[1] == 0
+sys.exit(not right(3))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

@@ -7,13 +7,14 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import APART, BESIDE, TEN, assert_same_figures, sample
+from support import APART, BESIDE, PERFECT, TEN, assert_same_figures, sample
 
 import clfreport
 
@@ -286,3 +287,31 @@ def test_a_folder_of_parts_holds_neither_copies_nor_our_own_output(folder):
 def test_an_empty_record_is_a_blank_prediction(folder):
     files = {"g.txt": "a\nb\nb\n", "p.jsonl": '{"pred":"a","ID":1,"id":1}\n{"pred":null}\n{"pred":"b"}\n'}
     assert folder.run("truth: g.txt\nmodels: {m: p.jsonl}", files).value("accuracy") == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("error", ["#N/A", "#REF!"])
+def test_an_error_cell_is_in_doubt_as_it_is_in_a_csv(folder, error):
+    book = openpyxl.Workbook()
+    for row in [["y_true", "y_pred"], ["a", "a"], [error, "a"], ["b", error], ["b", "b"]]:
+        book.active.append(row)
+    book.save("p.xlsx")
+    config = BESIDE.replace("csv", "xlsx")
+    assert folder.run(config).refused(error, "gap or a class")
+    assert folder.run(config + f"missing: ['{error}']").value("accuracy") == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("path", ["day=1", "day=1/region=*/*.csv"])
+def test_partition_folders_give_the_columns_that_the_files_lack(folder, path):
+    files = {"day=1/region=north/0.csv": TEN, "day=1/region=it%27s/0.csv": PERFECT}
+    files["day=1/region=__HIVE_DEFAULT_PARTITION__/y_pred=a/0.csv"] = PERFECT
+    config = BESIDE.replace("p.csv", f"'{path}'")
+    slices = folder.run(config + "slices: [region]", files).results["models"]["m"]["slices"]["region"]
+    expected = {"it's": 1, "north": 0.7} | ({} if "*" in path else {"(blank)": 1})
+    assert {name: found["metrics"]["accuracy"]["value"] for name, found in slices.items()} == expected
+    assert folder.run(config + "slices: [day]").refused("no column 'day'")
+
+
+def test_a_blank_last_line_that_makes_up_the_length_is_pointed_out(folder):
+    config, truth = "truth: g.txt\nmodels: {m: p.txt}", {"g.txt": "a\nb\na\nb\n"}
+    assert "only with the blank lines at its end" in folder.run(config, {**truth, "p.txt": "a\nb\na\n\n"}).out
+    assert "blank lines" not in folder.run(config, {**truth, "p.txt": "a\n\na\nb\n\n"}).out

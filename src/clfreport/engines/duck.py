@@ -2,8 +2,8 @@
 
 import os
 import re
+import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -33,8 +33,10 @@ _SETTINGS: dict[str, Any] = {
 _SAMPLE = 100_000
 _MOST_CODES = 2**16 - 1
 
-_idle: defaultdict[int, list[duckdb.DuckDBPyConnection]] = defaultdict(list)
-"""Empty databases for the next run, since starting one is half of a small run. A forked process needs its own."""
+_idle: list[duckdb.DuckDBPyConnection] = []
+"""Empty databases for the next run, since starting one is half of a small run."""
+if sys.platform != "win32":
+    os.register_at_fork(before=_idle.clear)  # their threads would not survive it
 
 
 class _NewLabelError(Exception):
@@ -55,7 +57,7 @@ class DuckDB(Engine):
     def connection(self) -> duckdb.DuckDBPyConnection:
         """All that it makes is temporary, and goes when it closes."""
         try:
-            self._instance = _idle[os.getpid()].pop()
+            self._instance = _idle.pop()
         except IndexError:
             self._instance = duckdb.connect(config=_SETTINGS)
         return self._instance.cursor().execute(
@@ -159,7 +161,7 @@ class DuckDB(Engine):
             if self._spill.exists():  # a database keeps the folder that it once used
                 self._instance.close()
             else:
-                _idle[os.getpid()].append(self._instance)
+                _idle.append(self._instance)
         self._folder.cleanup()
 
     def _run(self, query: Callable[[], T]) -> T:

@@ -53,7 +53,7 @@ class Press:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
             answer = pickle.load(self._process.stdout)
-        except (EOFError, BrokenPipeError):
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             raise ClfreportError("the process that writes the PDF stopped. It may have run out of memory.") from None
         if isinstance(answer, Exception):
             raise answer

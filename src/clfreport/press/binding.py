@@ -17,8 +17,11 @@ def bind(frame: bytes, *parts: bytes) -> bytes:
         own.Resources = page.Resources
         page.Contents, page.Resources = book.copy_foreign(source.Contents), book.copy_foreign(source.Resources)
         page.Resources.XObject[f"/Frame{number}"] = own
-        page.contents_add(f"q /Frame{number} Do Q q\n".encode(), prepend=True)
-        page.contents_add(b"\nQ")
+        # Text is copied and read aloud in the order of drawing: the contents, on page two, first; a footer last.
+        frame_ink = f"q /Frame{number} Do Q "
+        before, after = (frame_ink, "") if number == 1 else ("", frame_ink)
+        page.contents_add(f"{before}q\n".encode(), prepend=True)
+        page.contents_add(f"\nQ {after}".encode())
     file = io.BytesIO()
     book.save(file, deterministic_id=True, fix_metadata_version=False)
     return file.getvalue()

@@ -6,6 +6,7 @@ import multiprocessing
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from itertools import islice
 from multiprocessing.connection import Connection
 from types import SimpleNamespace
@@ -25,10 +26,24 @@ class Marks(NamedTuple):
     links: list[Any]
 
 
+class _Part(weasyprint.HTML):  # type: ignore[misc]
+    """Our own markup, without the default rules for footnotes and text direction, which it never needs.
+
+    They are tried on every element, and take a sixth of the time.
+    """
+
+    _rules = files("weasyprint.css").joinpath("html5_ua.css").read_text("utf-8").replace("\n::marker", "\nli::marker")
+    _sheet = weasyprint.CSS(string=re.sub(r"(?m)^(::|.*\[dir).*}$", "", _rules))
+
+    def _ua_stylesheets(self, forms: bool = False) -> list[Any]:
+        return [self._sheet]
+
+
 class Job:
     def lay_out(self, parts: Sequence[str], pdf_a: bool) -> list[list[str]]:
         _stop_children()  # they may be painting a layout that did not fit
         self._options = {"pdf_variant": "pdf/a-3b" if pdf_a else None}
+        self._reader = _Part if len(parts) > 1 else weasyprint.HTML
         self._parts = [_ahead(self._steps(html)) for html in parts]
         self._marks: list[Marks] = [marks for steps in self._parts for marks in next(steps)]
         return [list(marks.anchors) for marks in self._marks]
@@ -46,7 +61,7 @@ class Job:
     def _steps(self, html: str, marks: Sequence[Marks] = ()) -> Iterator[Any]:
         """Each page's marks, as soon as they are known; then the PDF. A frame takes the `marks` of its parts."""
         fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-        document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(**self._options)
+        document = self._reader(string=html, url_fetcher=fetcher).render(**self._options)
         if marks:
             for page, own in zip(document.pages, marks, strict=True):
                 page.anchors, page.bookmarks, page.links = own

@@ -1,0 +1,79 @@
+"""The quick join must give what a true join gives, or hand over to it."""
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import accuracy_score, f1_score
+
+JOINED = "truth: g.csv\nid: id\nmodels: {m: p.csv, other: q.csv}\n"
+ROWS = 250_000
+
+
+def twins():
+    """Two texts to which DuckDB's own hash gives one value, or any two if it has been mended."""
+    texts = "SELECT printf('img_%04d_pg_%04d', i % 100, i // 100) AS text FROM range(10000) t(i)"
+    query = f"SELECT LIST(text ORDER BY text) FROM ({texts}) GROUP BY HASH(text) HAVING COUNT(*) > 1 ORDER BY 1"
+    return (duckdb.connect().execute(query).fetchone() or [["one", "other"]])[0][:2]
+
+
+def test_an_id_with_the_same_hash_is_another_id(folder):
+    one, other = twins()
+    files = {"g.csv": f"id,label\n{one},a\n2,b", "p.csv": f"id,pred\n{other},a\n2,b", "q.csv": f"id,pred\n{one},a\n2,b"}
+    assert folder.run(JOINED, files).refused("lacks 1 of the 2 ids", one)
+
+
+def test_a_truth_with_the_same_hash_is_another_truth(folder):
+    one, other = twins()
+    files = {"g.csv": f"id,label\n1,{one}\n2,b", "p.csv": f"id,label,pred\n1,{other},b\n2,b,b"}
+    assert folder.run(JOINED, {**files, "q.csv": "id,pred\n1,b\n2,b"}).refused("disagree on the truth")
+
+
+@pytest.fixture
+def long():
+    """Sorted by class, so that the first rows lack most labels."""
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"id": np.arange(ROWS), "label": np.sort(rng.choice(["a", "b", "it's", "é"], ROWS))})
+    for name in "pq":
+        frame[name] = frame.label.where(rng.random(ROWS) < 0.8, "a")
+    return frame
+
+
+def run(folder, frame, more="", change=lambda predictions: predictions):
+    frame.drop(columns=["p", "q"]).to_csv("g.csv", index=False)
+    change(frame[["id", "label", "p"]].rename(columns={"p": "pred"})).to_csv("p.csv", index=False)
+    frame[["id", "q"]].rename(columns={"q": "pred"}).sample(frac=1, random_state=0).to_csv("q.csv", index=False)
+    return folder.run(JOINED + more)
+
+
+def test_long_sources_with_labels_that_come_late(folder, long):
+    long.loc[ROWS - 2 :, "p"] = ["", "no idea"]
+    long["shop"], long["w"] = long.id % 3, long.id % 5
+    done = run(folder, long, "slices: [shop]\nweight: w")
+    for model, column in (("m", "p"), ("other", "q")):
+        theirs = f1_score(long.label, long[column], labels=long.label.unique(), average="macro", sample_weight=long.w)
+        assert done.value("macro_f1", model) == pytest.approx(theirs, abs=1e-9)
+    answers = done.results["models"]["m"]["answers"]
+    assert (answers["blank"], answers["off_list"]) == (1, 1)
+
+
+def test_more_answers_than_there_are_codes(folder, long):
+    long["p"] = long.p.where(long.id % 3 > 0, "free text " + long.id.astype(str))
+    assert run(folder, long).value("accuracy") == pytest.approx(accuracy_score(long.label, long.p))
+
+
+def test_spaces_around_ids(folder, long):
+    done = run(folder, long, change=lambda rows: rows.assign(id=" " + rows.id.astype(str)))
+    assert done.value("accuracy") == pytest.approx(accuracy_score(long.label, long.p))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda rows: rows[1:], "lacks 1 of"),
+        (lambda rows: rows.assign(id=rows.id.clip(lower=1)), "duplicate ids"),
+        (lambda rows: rows.assign(id=rows.id.replace({0: ROWS - 1, ROWS - 1: 0})), "disagree on the truth of 2 rows"),
+    ],
+)
+def test_one_fault_among_many_rows(folder, long, change, words):
+    assert run(folder, long, change=change).refused(words)

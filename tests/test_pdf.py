@@ -1,0 +1,115 @@
+"""A long PDF is printed in parts. It must read as one document."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pypdf
+import pytest
+from support import sample
+
+import clfreport
+from clfreport.errors import ClfreportError
+from clfreport.press import running
+from clfreport.report.parts import split
+from clfreport.writers.pages import Pages
+
+
+def long_run(**report):
+    truth, *models = sample(0, rows=500, classes=10, models=4)
+    results = clfreport.evaluate(truth, dict(zip("abcd", models, strict=True)), title="Long", report=report)
+    assert len(split(Pages(results, paper=True).sections)) > 1
+    return results
+
+
+def read(results, folder):
+    results.save(folder, "pdf")
+    reader = pypdf.PdfReader(folder / "report.pdf", strict=True)
+    return reader, [" ".join(page.extract_text().split()) for page in reader.pages]
+
+
+@pytest.fixture(scope="module")
+def printed(tmp_path_factory):
+    notes = "See [the policy](https://example.org/policy), and [the errors](#errors).\n\n- one\n  - two"
+    return read(long_run(notes=notes, pdf_a=True), tmp_path_factory.mktemp("pdf"))
+
+
+def test_every_page_has_its_own_number_once(printed):
+    _, texts = printed
+    assert [re.findall(r"Long ?(\d+ / \d+)", text) for text in texts] == [
+        [f"{number} / {len(texts)}"] for number in range(1, len(texts) + 1)
+    ]
+
+
+def test_the_contents_and_the_bookmarks_lead_to_each_section(printed):
+    reader, texts = printed
+    listed = {title: int(page) for title, page in re.findall(r"([A-Z][a-zA-Z: -]+?) ?\.{3,} ?(\d+)", texts[1])}
+    marks = {m.title: reader.get_destination_page_number(m) + 1 for m in reader.outline[1] if not isinstance(m, list)}
+    assert list(listed.values()) == list(marks.values())
+    assert len(marks) == 10
+    assert all(title in texts[page - 1] for title, page in list(marks.items())[1:])
+
+
+def test_links_and_metadata_survive(printed):
+    reader, _ = printed
+    links = [link.get_object() for page in reader.pages for link in page.get("/Annots", [])]
+    assert [link["/A"]["/URI"] for link in links if "/A" in link] == ["https://example.org/policy"]
+    targets = [link["/Dest"] for link in links if "/Dest" in link]
+    assert targets.count("errors") > targets.count("classes") > 0
+    assert set(targets) <= reader.named_destinations.keys()
+    assert reader.metadata.title == "Long"
+    assert b"pdfaid" in reader.trailer["/Root"]["/Metadata"].get_data()
+
+
+def test_no_two_subsets_of_a_font_share_a_name(printed):
+    reader, _ = printed
+    fonts = {font.idnum: font for page in reader.pages for font in page["/Resources"]["/Font"].values()}
+    assert len({font.get_object()["/BaseFont"] for font in fonts.values()}) == len(fonts)
+
+
+def test_the_parts_hold_the_numbers_of_the_whole(tmp_path, monkeypatch):
+    def numbers():
+        return re.findall(r"\d\.\d{3,}", " ".join(read(long_run(), tmp_path)[1]))
+
+    in_parts = numbers()
+    monkeypatch.setattr("clfreport.writers.pdf.split", lambda sections: [sections])
+    assert in_parts == numbers()
+    assert len(in_parts) > 500
+
+
+def test_the_bytes_are_the_same_where_forking_is_unsafe(monkeypatch):
+    from clfreport.press.job import Job
+
+    pages = Pages(long_run(), paper=True)
+    parts = [pages.html(part) for part in split(pages.sections)]
+    with running() as press:
+        frame = pages.frame(press.lay_out(parts, False))
+        side_by_side = press.print(frame)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    job = Job()
+    job.lay_out(parts, False)
+    assert job.print(frame) == side_by_side
+
+
+def test_a_missing_font_in_a_later_part_is_reported(tmp_path, need):
+    need(shutil.which("pdftotext"), "pdftotext is not installed")
+    with pytest.warns(UserWarning, match="U\\+0378"):
+        long_run(notes="\u0378").save(tmp_path, "pdf")
+    assert b"No installed font" in subprocess.check_output(["pdftotext", tmp_path / "report.pdf", "-"])
+
+
+def test_own_templates_can_number_the_pages(tmp_path):
+    style = '@page { @top-left { content: "Sheet " counter(page) " of " counter(pages) } }'
+    (tmp_path / "report.html.j2").write_text('{% extends "base.html.j2" %}{% block style %}' + style + "{% endblock %}")
+    _, texts = read(long_run().restyled(templates=tmp_path), tmp_path)
+    assert all(f"Sheet {number} of {len(texts)}" in text for number, text in enumerate(texts, 1))
+
+
+def test_a_press_that_dies_gives_a_clear_error(tmp_path):
+    with running() as press:
+        press._process.kill()
+        with pytest.raises(ClfreportError, match="process that writes the PDF stopped"):
+            clfreport.evaluate(np.arange(4) % 2, np.arange(4) % 2).save(tmp_path, "pdf")
+    assert not list(tmp_path.iterdir())

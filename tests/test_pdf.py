@@ -113,3 +113,16 @@ def test_a_press_that_dies_gives_a_clear_error(tmp_path):
         with pytest.raises(ClfreportError, match="process that writes the PDF stopped"):
             clfreport.evaluate(np.arange(4) % 2, np.arange(4) % 2).save(tmp_path, "pdf")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_archive_has_no_smoothed_image_and_no_tiny_type(tmp_path):
+    """PDF/A forbids the first. The second is measured so coarsely that a font's widths come out wrong."""
+    results = clfreport.evaluate(*sample(1, 300, 30), report={"pdf_a": True, "sections": ["summary", "errors"]})
+    reader, _ = read(results, tmp_path)
+    images = [image.indirect_reference.get_object() for page in reader.pages for image in page.images]
+    assert images
+    assert not any(image["/Interpolate"].value for image in images)
+    sizes = [
+        float(size) for page in reader.pages for size in re.findall(rb"([\d.]+) Tf", page.get_contents().get_data())
+    ]
+    assert min(sizes) > 5

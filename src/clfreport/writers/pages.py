@@ -66,6 +66,7 @@ class Pages:
             "font_file": results.assets.get("font", ""),
             "logo": results.assets.get("logo", ""),
             "page_size": options.paper,
+            "pdf_a": options.pdf_a,
             "matrix": options.matrix,
             "squeeze": squeeze,
         }

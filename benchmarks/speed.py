@@ -41,6 +41,24 @@ def timed(name, *command, runs=3):
     print(f"| {name} | {statistics.median(seconds):.2f} s | {peak:.0f} MB |", flush=True)
 
 
+def together(name, *command):
+    """The peak memory of a command and its helpers together, with shared pages counted once. Linux only."""
+
+    def size(pid):
+        try:
+            lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+            children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        except OSError:  # it has just ended
+            return 0
+        return sum(int(line.split()[1]) for line in lines if line.startswith("Pss:")) + sum(map(size, children))
+
+    process, peak = subprocess.Popen(command, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        peak = max(peak, size(process.pid))
+        time.sleep(0.01)
+    print(f"| {name}, all processes | {peak / 2**10:.0f} MB |", flush=True)
+
+
 def run(name, config, *more, formats="html", runs=3):
     Path("audit.yaml").write_text(json.dumps(config))
     timed(name, *CLFREPORT, "run", "audit.yaml", "--format", formats, *more, runs=runs)
@@ -83,9 +101,10 @@ def formats():
 def outputs():
     for models, classes in ((5, 10), (5, 100)):
         make(inputs.labels, 10_000, models, classes)
+        command = [*CLFREPORT, "report", *(f"m{i}.csv" for i in range(models)), "--format"]
         for form in ("json", "html", "pdf", "md", "xlsx", "csv", "junit", "figures"):
-            files = [f"m{i}.csv" for i in range(models)]
-            timed(f"{form}, 5 models, {classes} classes", *CLFREPORT, "report", *files, "--format", form)
+            timed(f"{form}, 5 models, {classes} classes", *command, form)
+        together(f"pdf, 5 models, {classes} classes", *command, "pdf")
 
 
 def slices():

@@ -1,10 +1,14 @@
 """The edits that docs/architecture.md describes are all that it takes."""
 
+import subprocess
+import sys
+import typing
 from pathlib import Path
 
 from support import BESIDE, TEN
 
 from clfreport import writers
+from clfreport.config.schema import Format
 from clfreport.engines.table import Table
 from clfreport.inputs import grid, readers
 from clfreport.metrics import catalog
@@ -49,3 +53,10 @@ def test_a_writer(folder, monkeypatch):
     monkeypatch.setitem(writers.WRITERS, "csv", "tidy.leader")
     folder.run(BESIDE, {"p.csv": TEN}, formats="csv")
     assert Path("report/leader.txt").read_text() == "m"
+
+
+def test_every_format_has_its_writer_and_is_in_the_help():
+    formats = typing.get_args(Format)
+    assert set(formats) == {"json", *writers.WRITERS}
+    shown = subprocess.check_output([sys.executable, "-m", "clfreport", "run", "--help"], text=True)
+    assert ", ".join(formats) in " ".join(shown.split())

@@ -126,3 +126,15 @@ def test_an_archive_has_no_smoothed_image_and_no_tiny_type(tmp_path):
         float(size) for page in reader.pages for size in re.findall(rb"([\d.]+) Tf", page.get_contents().get_data())
     ]
     assert min(sizes) > 5
+
+
+def test_a_section_that_spans_parts_has_one_title_and_all_its_rows(tmp_path):
+    truth, *models = sample(2, rows=2000, classes=45, models=4)
+    report = {"sections": ["summary", "scope", "classes", "limitations"]}
+    results = clfreport.evaluate(truth, dict(zip("abcd", models, strict=True)), report=report)
+    assert any(part[0].continued for part in split(Pages(results, paper=True).sections))
+    reader, texts = read(results, tmp_path)
+    marks = {m.title: reader.get_destination_page_number(m) + 1 for m in reader.outline[1] if not isinstance(m, list)}
+    assert re.findall(r"\.{3,} ?(\d+)", texts[1]) == list(map(str, marks.values()))
+    assert len(re.findall(r"Precision is how often", " ".join(texts))) == 1
+    assert len(re.findall(r"\d+ \d+ \d+ \d+ 1,\d{3} 0\.", " ".join(texts))) == 4 * 45

@@ -29,7 +29,7 @@ class Marks(NamedTuple):
 class _Part(weasyprint.HTML):  # type: ignore[misc]
     """Our own markup, without the default rules for footnotes and text direction, which it never needs.
 
-    They are tried on every element, and take a sixth of the time.
+    They are tried on every element, and take about a tenth of the time.
     """
 
     _rules = files("weasyprint.css").joinpath("html5_ua.css").read_text("utf-8").replace("\n::marker", "\nli::marker")

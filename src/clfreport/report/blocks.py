@@ -157,6 +157,8 @@ class Section(Struct):
     title: str
     blocks: list[Block]
     appendix: bool = False
+    continued: bool = False
+    """Whether it goes on from an earlier piece of the same section, and so has no title."""
 
 
 def walk(blocks: Sequence[Block]) -> Iterator[Block]:

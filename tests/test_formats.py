@@ -292,11 +292,13 @@ def test_an_empty_record_is_a_blank_prediction(folder):
 @pytest.mark.parametrize("error", ["#N/A", "#REF!"])
 def test_an_error_cell_is_in_doubt_as_it_is_in_a_csv(folder, error):
     book = openpyxl.Workbook()
-    for row in [["y_true", "y_pred"], ["a", "a"], [error, "a"], ["b", error], ["b", "b"]]:
+    for row in [["y_true", "y_pred"], ["a", "a"], [error, "a"], ["b", error], ["b", "b"], [None, error]]:
         book.active.append(row)
     book.save("p.xlsx")
     config = BESIDE.replace("csv", "xlsx")
     assert folder.run(config).refused(error, "gap or a class")
+    other = folder.run(config + "missing: [NA]")
+    assert other.refused("['NA', '#REF!']") if error == "#REF!" else "does not list '#N/A'" in other.out
     assert folder.run(config + f"missing: ['{error}']").value("accuracy") == pytest.approx(2 / 3)
 
 
@@ -308,7 +310,19 @@ def test_partition_folders_give_the_columns_that_the_files_lack(folder, path):
     slices = folder.run(config + "slices: [region]", files).results["models"]["m"]["slices"]["region"]
     expected = {"it's": 1, "north": 0.7} | ({} if "*" in path else {"(blank)": 1})
     assert {name: found["metrics"]["accuracy"]["value"] for name, found in slices.items()} == expected
-    assert folder.run(config + "slices: [day]").refused("no column 'day'")
+    assert folder.run(config + "slices: [week]").refused("no column 'week'")
+
+
+def test_a_folder_gives_no_column_that_the_config_does_not_name(folder):
+    files = {"g.csv": "label\na\nb", "pred=v2/label=a/p.csv": "y_pred\na\nb"}
+    assert (
+        folder.run("truth: {path: g.csv, column: label}\nmodels: {m: 'pred=*/*/p.csv'}", files).value("accuracy") == 1
+    )
+
+
+def test_a_ragged_row_that_quotes_an_error_is_named(folder):
+    rows = TEN + "a,a\n" * 300 + "b,Conversion Error: Could not convert string to float, retrying\n"
+    assert folder.run(BESIDE, {"p.csv": rows}).refused("line 312", "3 fields")
 
 
 def test_a_blank_last_line_that_makes_up_the_length_is_pointed_out(folder):

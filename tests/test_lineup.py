@@ -29,6 +29,12 @@ def test_a_truth_with_the_same_hash_is_another_truth(folder):
     assert folder.run(JOINED, {**files, "q.csv": "id,pred\n1,b\n2,b"}).refused("disagree on the truth")
 
 
+@pytest.mark.parametrize(("ours", "theirs"), [("1,1", "0,0"), ("0,1", "1,0")])
+def test_ids_that_look_like_labels(folder, ours, theirs):
+    files = {"g.csv": f"id,label\n{ours}\n2,0\n3,1", "p.csv": f"id,label,pred\n{theirs},0\n2,0,0\n3,1,1"}
+    assert folder.run("truth: g.csv\nid: id\nmodels: {m: p.csv}", files).refused("lacks 1 of the 3 ids")
+
+
 @pytest.fixture
 def long():
     """Sorted by class, so that the first rows lack most labels."""

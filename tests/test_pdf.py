@@ -1,5 +1,6 @@
 """A long PDF is printed in parts. It must read as one document."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -138,3 +139,26 @@ def test_a_section_that_spans_parts_has_one_title_and_all_its_rows(tmp_path):
     assert re.findall(r"\.{3,} ?(\d+)", texts[1]) == list(map(str, marks.values()))
     assert len(re.findall(r"Precision is how often", " ".join(texts))) == 1
     assert len(re.findall(r"\d+ \d+ \d+ \d+ 1,\d{3} 0\.", " ".join(texts))) == 4 * 45
+
+
+def test_start_up_chatter_and_a_lost_working_folder_do_no_harm(tmp_path, monkeypatch):
+    results = clfreport.evaluate(*sample(3), report={"audience": "executive"})
+    (tmp_path / "sitecustomize.py").write_text("print('Welcome', end='', flush=True)")
+    monkeypatch.setattr(sys, "path", ["", str(tmp_path), *sys.path])
+    if sys.platform != "win32":
+        (tmp_path / "gone").mkdir()
+        monkeypatch.chdir(tmp_path / "gone")
+        (tmp_path / "gone").rmdir()
+    assert "200 test rows" in read(results, tmp_path)[1][0]
+
+
+@pytest.mark.parametrize(("classes", "count"), [(10, 1234), (4, 1_234_567), (12, 123_456), (12, 123_456_789)])
+def test_large_counts_stay_on_the_page_and_apart(folder, need, classes, count):
+    need(shutil.which("pdftotext"), "pdftotext is not installed")
+    names = [f"a class with a very long name, which is number {k}" for k in range(classes)]
+    model = {"matrix": (count * (1 + np.eye(classes, dtype=int))).tolist(), "rows": "truth"}
+    config = {"classes": names, "models": {"m": model}, "report": {"sections": ["errors", "worked"]}}
+    folder.run(json.dumps(config), formats="pdf")
+    found = subprocess.check_output(["pdftotext", "-bbox", "report/report.pdf", "-"], text=True)
+    assert max(map(float, re.findall(r'xMax="([\d.]+)"', found))) < 595 - 45
+    assert not re.search(r"\d{4},|,\d{4}", re.sub("<[^>]*>", " ", found))  # two counts run together

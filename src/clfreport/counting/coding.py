@@ -13,13 +13,13 @@ from clfreport.errors import InputError
 from clfreport.inputs import doubts
 from clfreport.inputs.alignment import Aligned
 from clfreport.inputs.answers import Split
-from clfreport.inputs.labels import ABSENT, NOT_POSITIVE, POSITIVE, Codebook, true_label
+from clfreport.inputs.labels import ABSENT, GAPS, NOT_POSITIVE, POSITIVE, Codebook, true_label
 from clfreport.inputs.matrix import Given
 from clfreport.inputs.slicing import name_slices
 from clfreport.metrics.cells import Cells
 from clfreport.metrics.expression import Array
 from clfreport.results import Answers, Data
-from clfreport.text import clean, plural, shorten
+from clfreport.text import clean, plural, quoted, shorten
 
 _RECURRING = 5
 
@@ -97,6 +97,8 @@ class Coded:
             recurs = not headers.isdisjoint(raw.answer.values)
             self.notices += doubts.check_edges(config, aligned.table, aligned.truth.column, rows, recurs)
         self.book = book = Codebook(config, rows, given, source)
+        if config.missing and (kept := sorted(GAPS.intersection(rows).difference(config.classes or ()))):
+            self.notices.append(f"`missing` does not list {quoted(kept)}, so that is a class here and not a gap.")
         if split:
             self.truth_codes = np.array([self._set(book.of_truth[label] for label in found) for found in labels])
         else:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -30,17 +31,19 @@ _SETTINGS: dict[str, Any] = {
     # Our joins are written in the right order, and searching for one is slow with many models.
     "disabled_optimizers": "join_order,build_side_probe_side",
 }
+_SHORT_RUN = 0.25
+"""In seconds."""
 _SAMPLE = 100_000
 _MOST_CODES = 2**16 - 1
 
 _idle: list[duckdb.DuckDBPyConnection] = []
-"""Empty databases for the next run, since starting one is half of a small run."""
+"""An empty database for the next run, since starting one is half of a small run."""
 if sys.platform != "win32":
-    os.register_at_fork(before=_idle.clear)  # their threads would not survive it
+    os.register_at_fork(before=_idle.clear)  # its threads would not survive it
 
 
-class _NewLabelError(Exception):
-    """A label has no code."""
+class _NewLabelError(InputError):
+    """A text could not be cast, as when a label has no code."""
 
 
 class DuckDB(Engine):
@@ -49,6 +52,7 @@ class DuckDB(Engine):
     def __init__(self) -> None:
         super().__init__()
         self._folder = tempfile.TemporaryDirectory(prefix="clfreport-")
+        self._start = time.monotonic()
         self._spill = Path(self._folder.name, "spill")
         self.repairs: dict[Path, Callable[[], None]] = {}
         """For each CSV read in place: what reads it the slow way, or names its faulty line."""
@@ -158,7 +162,8 @@ class DuckDB(Engine):
     def close(self) -> None:
         if "connection" in self.__dict__:
             self.connection.close()
-            if self._spill.exists():  # a database keeps the folder that it once used
+            # A database keeps the memory of a long run, and the folder that it once spilled to.
+            if _idle or time.monotonic() - self._start > _SHORT_RUN or self._spill.exists():
                 self._instance.close()
             else:
                 _idle.append(self._instance)
@@ -174,8 +179,8 @@ class DuckDB(Engine):
             ) from None
         except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException) as error:
             message = str(error)
-            if "Could not convert string" in message:
-                raise _NewLabelError from None
+            if message.startswith("Conversion Error: Could not convert string"):
+                raise _NewLabelError(f"cannot read the data: {message.splitlines()[0]}") from None
             if "CSV" not in message or not self.repairs:
                 cause = re.sub(r"^[\w ]+ Error: ", "", message.splitlines()[0])
                 if self._folder.name in cause and isinstance(error, duckdb.IOException):

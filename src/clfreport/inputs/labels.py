@@ -9,8 +9,8 @@ from clfreport.config.schema import Config
 from clfreport.errors import InputError, Key, suggestion
 from clfreport.text import NUMBER, clean, loose, natural, plural, quoted
 
-_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!")
-GAPS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "<NA>", *_SPREADSHEET_ERRORS})
+_FORMULA_ERRORS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!")
+GAPS = frozenset({"NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "Null", "#N/A", "<NA>", *_FORMULA_ERRORS})
 MARK, JOINT = "\x01", "\x02"
 """Signs that no label holds: one starts a text of our own, one joins several cells into a text."""
 ABSENT = MARK + "absent"
@@ -117,11 +117,13 @@ def too_many_classes(source: str, count: str) -> InputError:
 def _check_doubts(config: Config, found: Sequence[str], rows: Mapping[str, float], source: str) -> None:
     listed = set(config.classes or ())
     gaps = [label for label in found if label in GAPS and label not in listed and rows.get(label)]
-    if gaps and config.missing is None:
+    if config.missing is not None:  # it settles the doubt, but a list of other gaps makes no class of a failed formula
+        gaps = [label for label in gaps if config.missing and label in _FORMULA_ERRORS]
+    if gaps:
         raise InputError(
             f"{source} has the true label '{gaps[0]}' in {plural(rows[gaps[0]], 'row')}. Is it a gap or a class? "
-            f"In the config, set `missing: ['{gaps[0]}']` to leave those rows out, or `missing: []` to keep it "
-            "as a class."
+            f"In the config, set `missing: {[*(config.missing or ()), gaps[0]]}` to leave those rows out, "
+            "or `missing: []` to keep it as a class."
         )
     spellings = Counter(map(loose, found))
     for label in found:

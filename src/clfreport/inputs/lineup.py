@@ -42,7 +42,8 @@ def _sorted(engine: DuckDB, feed: Feed, coded: bool, is_truth: bool = False) -> 
     # Another source with spaces around its ids fails the checksum, and is joined the slow way.
     name = f"TRIM({engine.text(feed.id)})" if is_truth else engine.text(feed.id)
     texts = feed.select(f"{name} AS name", f"{feed.truth or 'NULL'} AS truth")
-    checksum = f"HASH(XOR(k, {_fingerprint('truth')}))" if feed.truth else "k"
+    # The inner HASH keeps an id from cancelling a label of the same text.
+    checksum = f"HASH(XOR(k, HASH({_fingerprint('truth')})))" if feed.truth else "k"
     columns = [f"{_fingerprint('name')} AS k", f"{checksum} AS checksum", *feed.values.values()]
     if is_truth:
         columns.append("k AS id")

@@ -46,8 +46,13 @@ def files_of(path: Path, folder: Path) -> list[Path]:
     return sorted(found, key=lambda part: natural(str(part)))
 
 
-def read_files(engine: DuckDB, name: str, paths: list[Path], source: Source, wanted: Collection[str]) -> Table:
-    """One table of all the parts, whose columns are matched by name."""
+def read_files(
+    engine: DuckDB, name: str, paths: list[Path], source: Source, wanted: Collection[str], needed: Collection[str]
+) -> Table:
+    """One table of all the parts, whose columns are matched by name.
+
+    `wanted` columns show where the header is. Those that are `needed` may also come from the names of folders.
+    """
     paths = [path for path in paths if path.stat().st_size] or paths[:1]  # Spark leaves empty parts
     stems = {path: uncompressed(path).with_suffix("") for path in paths}
     counts = Counter(stems.values())
@@ -55,17 +60,14 @@ def read_files(engine: DuckDB, name: str, paths: list[Path], source: Source, wan
         raise InputError(
             f"{name} holds {quoted(twice, 2)}, which may be the same rows. Use a glob that names one kind."
         )
-    parts = []
-    for path in paths:
-        below = [folder for folder in path.parent.parts if folder not in Path(name).parts]
-        parts.append(_with_folders(engine, reader_for(path)(engine, path, source, wanted), below, wanted))
+    parts = [_with_folders(engine, reader_for(path)(engine, path, source, wanted), path, needed) for path in paths]
     return parts[0] if len(parts) == 1 else _stacked(engine, name, parts, paths, wanted)
 
 
-def _with_folders(engine: DuckDB, table: Table, folders: Sequence[str], wanted: Collection[str]) -> Table:
-    """A folder such as region=north gives a column, if that is asked for and the file lacks it."""
-    named = dict(folder.split("=", 1) for folder in folders if "=" in folder)
-    lacking = [header for header in named if folded(header) in wanted and not table.matches(header)]
+def _with_folders(engine: DuckDB, table: Table, path: Path, needed: Collection[str]) -> Table:
+    """A folder such as region=north gives a column, if that is needed and the file lacks it."""
+    named = dict(folder.split("=", 1) for folder in path.parent.parts if "=" in folder)
+    lacking = [header for header in named if folded(header) in needed and not table.matches(header)]
     if not lacking or table.bare:
         return table
     columns = [Column(clean(header), f"clfreport_folder_{i}") for i, header in enumerate(lacking)]

@@ -50,9 +50,11 @@ class Sources(ExitStack):
 
     def configure(self, config: Config) -> None:
         self.config = config
-        self._wanted = defaultdict[Place, set[str]](set)
+        self._needed, self._wanted = defaultdict[Place, set[str]](set), defaultdict[Place, set[str]](set)
         for source in filter(None, (config.truth, *config.models.values())):
-            self._wanted[self.place(source)] |= _columns_named(source, config)
+            place, named = self.place(source), _columns_named(source, config)
+            self._needed[place] |= named
+            self._wanted[place] |= named | _columns_sought(source, config)
 
     def place(self, source: Source) -> Place:
         """What makes two sources one table."""
@@ -78,8 +80,9 @@ class Sources(ExitStack):
         """Files on this machine. Looking for their columns and evaluating them share one reading."""
         place, path = self.place(source), source.path or ""
         if place not in self._local_tables:
-            paths = self.files[place] = self.paths(path)
-            self._local_tables[place] = read_files(self.local, str(self.places.path(path)), paths, source, wanted)
+            name, paths = str(self.places.path(path)), self.paths(path)
+            self.files[place] = paths
+            self._local_tables[place] = read_files(self.local, name, paths, source, wanted, self._needed[place])
         return self._local_tables[place]
 
     def paths(self, text: str) -> list[Path]:
@@ -161,14 +164,20 @@ class Sources(ExitStack):
 
 
 def _columns_named(source: Source, config: Config) -> set[str]:
-    """The columns that the config asks of a source's table."""
+    """The columns that a source's table must have."""
     names = [source.column, source.id or config.id, *column_names(source.columns), *source.where]
     if isinstance(source, Model):
-        names += [source.model_column, *column_names(source.scores)]
-        names += [source.truth_column or (config.truth.column if config.truth else None)]
+        names += [source.model_column, source.truth_column, *column_names(source.scores)]
     else:
-        names += [config.weight, config.group]
-        names += [part.column for parts in config.slicings.values() for part in parts]
-    if not (source.column or source.columns):
-        names += USUAL["prediction" if isinstance(source, Model) else "truth"]
+        names += [config.weight, config.group, *(part.column for parts in config.slicings.values() for part in parts)]
     return {folded(name) for name in names if name}
+
+
+def _columns_sought(source: Source, config: Config) -> set[str]:
+    """The columns that it may have: a copy of the truth, and labels under a usual name."""
+    names = set()
+    if isinstance(source, Model) and not source.truth_column and config.truth and config.truth.column:
+        names.add(folded(config.truth.column))
+    if not (source.column or source.columns):
+        names |= USUAL["prediction" if isinstance(source, Model) else "truth"]
+    return names

@@ -39,7 +39,11 @@ def read_sheet(path: Path, name: str | None, wanted: Collection[str] = ()) -> Sh
                     best, found = sheet, mark
             if best is None:
                 raise InputError(f"{path} is empty.")
-            rows = texts(best.to_python(preserve_errors=True))
+            cells = best.to_python(preserve_errors=True)
+            # Formulas are often filled down past the data.
+            while len(cells) > 1 and len(cells[-1]) > 1 and all(c == "" or isinstance(c, CellError) for c in cells[-1]):
+                cells.pop()
+            rows = texts(cells)
     except CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}). Save it again as .xlsx.") from None
     notice = f"Of the {len(names)} sheets in {path.name}, '{best.name}' was read." if len(names) > 1 else ""

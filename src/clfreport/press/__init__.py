@@ -10,9 +10,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from clfreport.errors import ClfreportError
+
+ANSWER = b"clfreport answers\n"
+"""The line before each answer, since a site's own start-up code may print too."""
 
 
 class Printed(NamedTuple):
@@ -32,7 +36,7 @@ class Press:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(_import_path())},
         )
 
     def lay_out(self, parts: Sequence[str], pdf_a: bool) -> list[list[str]]:
@@ -52,12 +56,24 @@ class Press:
         try:
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
+            while self._process.stdout.readline() not in (ANSWER, b""):
+                pass
             answer = pickle.load(self._process.stdout)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             raise ClfreportError("the process that writes the PDF stopped. It may have run out of memory.") from None
         if isinstance(answer, Exception):
             raise answer
         return answer
+
+
+def _import_path() -> list[str]:
+    """This process's own, even if it has left or lost the working folder that it started in."""
+    folders = []
+    for folder in sys.path:
+        with suppress(FileNotFoundError):
+            folders.append(os.path.abspath(folder))
+    own = str(Path(__file__).parents[2])
+    return folders if own in folders else [own, *folders]
 
 
 _current: ContextVar[Press | None] = ContextVar("press", default=None)

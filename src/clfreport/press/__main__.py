@@ -8,7 +8,7 @@ import sys
 import traceback
 from typing import Any
 
-from clfreport.press import NoPangoError
+from clfreport.press import ANSWER, NoPangoError
 
 
 def serve() -> None:
@@ -24,7 +24,7 @@ def serve() -> None:
             answer = job if isinstance(job, Exception) else getattr(job, name)(*arguments)
         except Exception as error:
             answer = _portable(error)
-        pickle.dump(answer, answers)
+        answers.write(b"\n" + ANSWER + pickle.dumps(answer))
         answers.flush()
 
 

@@ -56,6 +56,9 @@ def fitted(
         room = (_PAGE - side - max(end, longest * letter * 0.5 * (longest > 4))) / len(columns) - 0.35
         if room >= digits * letter + 1:
             break
+    else:  # the names give way, and wrap
+        spared = min((digits * letter + 1 - room) * len(columns), max(side - 18, 0))
+        side, room = side - spared, room + spared / len(columns)
     level = longest * letter + 1.5 <= min(room, 32)
     width = min(room, max(digits * letter + 4, 11 if len(columns) > 4 else 20, longest * letter + 2 if level else 0))
     return Heatmap(
@@ -199,9 +202,14 @@ def _by_confusion(view: View, model: ModelResult) -> list[str]:
     return [label for group in sorted(distinct, key=len, reverse=True) for label in group]
 
 
+def fit_in_full(counts: Counts, classes: int) -> bool:
+    """Whether a row of these counts fits the page, in the smallest font."""
+    return (max(len(amount(abs(n))) for n in counts.values()) * 5 * _LETTER + 1) * (classes + 1) <= _PAGE - 45
+
+
 def _writer(counts: Counts, classes: int) -> Callable[[Amount], str]:
     """Counts in full where a row of them fits the page, else as 12k and 3.4M."""
-    if (max(len(amount(abs(n))) for n in counts.values()) * 5 * _LETTER + 1) * (classes + 1) <= _PAGE - 45:
+    if fit_in_full(counts, classes):
         return amount
 
     def compact(count: Amount) -> str:

@@ -61,7 +61,7 @@ def _counts(view: View, name: str, label: str) -> Group:
         text = amount(cells[truth, answer]) if (truth, answer) in cells else ""
         return Tile((text,), _outcome(label, truth, answer))
 
-    if view.multilabel or len(view.classes) > _MATRIX_UP_TO:
+    if not cells or len(view.classes) > _MATRIX_UP_TO or not heatmaps.fit_in_full(cells, len(view.classes)):
         matrix = heatmaps.outcomes(view, name, label, f"worked-{label}")
     else:
         strays = any(answer is None for _, answer in cells)

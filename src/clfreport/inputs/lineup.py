@@ -52,7 +52,7 @@ def _sorted(engine: DuckDB, feed: Feed, coded: bool, is_truth: bool = False) -> 
 
 
 def _fingerprint(text: str) -> str:
-    """HASH takes 8 bytes at a time, and alone often gives img_0001_pg_0002 and img_0004_pg_0007 the same value."""
+    """HASH takes 8 bytes at a time, and alone often gives two ids such as img_0001_pg_0002 the same value."""
     return f"CASE WHEN STRLEN({text}) <= 12 THEN HASH({text}) ELSE HASH({text}, '....' || {text}) END"
 
 

@@ -22,6 +22,8 @@ def serve() -> None:
         name, *arguments = pickle.load(requests)
         try:
             answer = job if isinstance(job, Exception) else getattr(job, name)(*arguments)
+        except EOFError:  # a part was killed, and the caller will say so
+            return
         except Exception as error:
             answer = _portable(error)
         answers.write(b"\n" + ANSWER + pickle.dumps(answer))

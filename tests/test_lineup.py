@@ -83,3 +83,24 @@ def test_spaces_around_ids(folder, long):
 )
 def test_one_fault_among_many_rows(folder, long, change, words):
     assert run(folder, long, change=change).refused(words)
+
+
+def test_long_sources_by_position(folder, long):
+    long = long.sample(frac=1, random_state=1)
+    folder.write({"g.txt": "\n".join(long.label) + "\n\n\n", "q.txt": "\n".join(long.q)})
+    both = pd.concat([long.assign(run="old", p="b"), long.assign(run="new")])
+    both[["run", "p"]].to_csv("runs.csv", index=False)
+    models = "{m: {path: runs.csv, column: p, where: {run: new}}, other: q.txt}"
+    done = folder.run(f"truth: g.txt\nmodels: {models}")
+    assert done.value("accuracy") == pytest.approx(accuracy_score(long.label, long.p))
+    assert done.value("accuracy", "other") == pytest.approx(accuracy_score(long.label, long.q))
+    only_m = ((long.p == long.label) & (long.q != long.label)).sum()
+    assert next(test for test in done.results["comparisons"] if test["metric"] == "accuracy")["only_a"] == only_m
+
+
+def test_a_late_disagreement_by_position_is_placed(folder, long):
+    long[["label"]].to_csv("g.csv", index=False)
+    long.loc[200_000, "label"] = "a"
+    long[["label", "p"]].to_csv("p.csv", index=False)
+    done = folder.run("truth: g.csv\nmodels: {m: {path: p.csv, column: p}}")
+    assert done.refused("disagree on the truth of 1 row", "row 200001 ")

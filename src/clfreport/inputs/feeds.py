@@ -34,10 +34,8 @@ class Feed:
 
 def joined(feeds: Sequence[Feed]) -> str:
     """The FROM clause. A feed with no condition to join on is lined up already."""
-    joins = (
-        f" LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}"
-        if feed.on
-        else f" POSITIONAL JOIN {feed.relation} {feed.alias}"
-        for feed in feeds[1:]
-    )
-    return f"{feeds[0].relation} {feeds[0].alias}{''.join(joins)}"
+    first, *others = feeds
+    # These come first, since a join may change the order of the rows.
+    lined_up = [f"POSITIONAL JOIN {feed.relation} {feed.alias}" for feed in others if not feed.on]
+    matched = [f"LEFT JOIN {feed.relation} {feed.alias} ON {feed.on}" for feed in others if feed.on]
+    return " ".join([f"{first.relation} {first.alias}", *lined_up, *matched])

@@ -74,7 +74,8 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
                 f"{truth.name} has {plural(passing[0][0], 'row')} and {feed.name} has {passing[i][0]:,}, "
                 "so they cannot pair by position. Make them match, or set `id` to a column that both have."
             )
-        feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
+        if truth.condition or feed.condition:  # else the two are lined up already
+            feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
     end = max(least for least, _ in whole)  # past it lie only blank last lines
     for feed in feeds:
         if feed.rows < end and len(feed.table.columns) == 1:
@@ -96,7 +97,14 @@ def _id(engine: Engine, feed: Feed) -> str:
 
 def _filled(engine: Engine, columns: Sequence[Column]) -> str:
     """Whether a row is more than an empty line."""
-    return "(" + " OR ".join(f"{engine.trimmed(engine.text(column))} <> ''" for column in columns) + ")"
+    tests = []
+    for column in columns:
+        text = engine.text(column)
+        if column.kind == "integer":
+            tests.append(f"{column.sql} IS NOT NULL")
+        else:  # most texts open with a plain letter, which is far quicker to see than trimming is
+            tests.append(f"CASE WHEN {text} BETWEEN '!' AND '~' THEN true ELSE {engine.trimmed(text)} <> '' END")
+    return f"({' OR '.join(tests)})"
 
 
 def _count_unique(engine: Engine, feed: Feed) -> int:

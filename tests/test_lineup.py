@@ -104,3 +104,16 @@ def test_a_late_disagreement_by_position_is_placed(folder, long):
     long[["label", "p"]].to_csv("p.csv", index=False)
     done = folder.run("truth: g.csv\nmodels: {m: {path: p.csv, column: p}}")
     assert done.refused("disagree on the truth of 1 row", "row 200001 ")
+
+
+def test_blank_last_lines_of_the_truth_do_not_hide_that_two_models_differ_in_length(folder):
+    files = {"g.txt": "a\nb\n\n", "p.txt": "a\nb\n", "q.txt": "a\nb\na\n"}
+    assert folder.run("truth: g.txt\nmodels: {m: p.txt, other: q.txt}", files).refused(
+        "p.txt has 2 rows", "q.txt has 3"
+    )
+
+
+@pytest.mark.parametrize("answers", ["a\nb\n", "a\nb\n\n", "b\na\nb\n"])
+def test_predictions_for_all_rows_or_for_those_that_a_filter_keeps(folder, answers):
+    files = {"g.csv": "label,use\nb,no\na,yes\nb,yes\n", "p.txt": answers}
+    assert folder.run("truth: {path: g.csv, where: {use: yes}}\nmodels: {m: p.txt}", files).value("accuracy") == 1

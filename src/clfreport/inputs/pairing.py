@@ -1,6 +1,6 @@
 """Rule 4: pairing each truth with its predictions, by id or by position, and refusing any doubt."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from clfreport.config.schema import Config
@@ -67,24 +67,26 @@ def by_position(engine: Engine, feeds: Sequence[Feed]) -> None:
             raise InputError(f"{feed.name} has no row order, so separate sources need an `id`.", ("id",))
     shared = _shared_ids(engine, feeds)
     whole, passing = zip(*(_number_rows(engine, feed) for feed in feeds), strict=True)
-    for i, feed in enumerate(feeds[1:], 1):
-        before = not feed.condition and _overlap(whole[i], whole[0])
-        if not before and not _overlap(passing[i], passing[0]):
-            raise InputError(
-                f"{truth.name} has {plural(passing[0][0], 'row')} and {feed.name} has {passing[i][0]:,}, "
-                "so they cannot pair by position. Make them match, or set `id` to a column that both have."
-            )
+    # Each source pairs with the truth's rows as they were before its filter, numbered r, or after it, numbered k.
+    sides: dict[str, dict[Feed, Span]] = {"r": {truth: whole[0]}, "k": {truth: passing[0]}}
+    for feed, own, passed in zip(feeds[1:], whole[1:], passing[1:], strict=True):
+        fits_after = not truth.condition or feed.condition or own[0] == passing[0][0]
+        side = "r" if not fits_after and _overlap(own, whole[0]) else "k"
+        sides[side][feed] = passed
         if truth.condition or feed.condition:  # else the two are lined up already
-            feed.on = f"{truth.alias}.{'r' if before else 'k'} = {feed.alias}.k"
-    end = max(least for least, _ in whole)  # past it lie only blank last lines
-    for feed in feeds:
-        if feed.rows < end and len(feed.table.columns) == 1:
+            feed.on = f"{truth.alias}.{side} = {feed.alias}.k"
+    lengths = dict.fromkeys(sides["r"], _common_length(sides["r"]))
+    lengths |= dict.fromkeys(sides["k"], _common_length(sides["k"]))
+    for feed, length in lengths.items():
+        if feed.condition:
+            feed.relation = f"(SELECT ROW_NUMBER() OVER (ORDER BY r) - 1 AS k, * FROM {feed.relation} x WHERE kept = 1)"
+            continue
+        feed.relation = f"(SELECT r AS k, * FROM {feed.relation} x WHERE r < {length})"
+        if feed.rows < length and len(feed.table.columns) == 1:
             feed.table.notice = (
                 f"{Path(feed.name).name} is as long as the other sources only with the blank lines at its end, which "
                 "count as blank labels. If it lacks a line further up instead, the rows below that are paired wrongly."
             )
-        place = "ROW_NUMBER() OVER (ORDER BY r) - 1" if feed.condition else "r"
-        feed.relation = f"(SELECT {place} AS k, * FROM {feed.relation} x WHERE kept = 1 AND r < {end})"
     for header, holders in shared.items():
         for other in holders[1:]:
             _check_order(engine, truth, header, holders[0], other)
@@ -133,6 +135,18 @@ def _lacking(relation: str, other: str) -> str:
 
 def _examples(engine: Engine, source: str) -> str:
     return quoted(found for (found,) in engine.rows(f"SELECT a.k {source} ORDER BY 1 LIMIT 5"))
+
+
+def _common_length(spans: Mapping[Feed, Span]) -> int:
+    """The fewest rows that leave out only blank last lines. Every source must reach it."""
+    longest, shortest = max(spans, key=lambda feed: spans[feed][0]), min(spans, key=lambda feed: spans[feed][1])
+    if not _overlap(spans[longest], spans[shortest]):
+        one, other = (feed for feed in spans if feed in (longest, shortest))
+        raise InputError(
+            f"{one.name} has {plural(spans[one][0], 'row')} and {other.name} has {spans[other][0]:,}, "
+            "so they cannot pair by position. Make them match, or set `id` to a column that both have."
+        )
+    return spans[longest][0]
 
 
 def _overlap(one: Span, other: Span) -> bool:

@@ -1,4 +1,4 @@
-"""The usual join, proved by checksums: every source has the truth's ids, each once, and agrees on the truth.
+"""The usual join, which checksums confirm: every source has the truth's ids, each once, and agrees on the truth.
 
 Sorted by a fingerprint of the id, the sources then line up row by row. That takes half the time and memory of a join.
 """

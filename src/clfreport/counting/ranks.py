@@ -50,7 +50,7 @@ class Ranking:
             true, true_tied, seen = f"COUNT(NULLIF(y, 0)) {window}", f"COUNT(NULLIF(y, 0)) {ties}", f"COUNT(*) {window}"
             sums = true, f"{seen} - {true}", true_tied, f"{seen} - RANK() {window} + 1 - {true_tied}"
         names = ("tp", "fp", "tp_tied", "fp_tied")
-        placed = ", ".join(f"CAST({sql} AS {engine.DOUBLE}) AS {name}" for sql, name in zip(sums, names, strict=True))
+        placed = aliased({name: f"CAST({sql} AS {engine.DOUBLE})" for name, sql in zip(names, sums, strict=True)})
         self.relation = engine.keep(
             f"SELECT u, {'w' if weighted else '1 AS w'}, v, k, s, y, tp, fp, "
             "CASE WHEN y = 1 THEN fp - fp_tied / 2 ELSE tp - tp_tied / 2 END AS above "

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import duckdb
 import numpy as np
 
-from clfreport.engines.base import Engine
+from clfreport.engines.base import Engine, aliased
 from clfreport.engines.table import Column, Kind
 from clfreport.errors import ClfreportError, InputError
 from clfreport.metrics.expression import Array
@@ -115,7 +115,7 @@ class DuckDB(Engine):
             kind = self.new_name()
             texts = f"SELECT DISTINCT UNNEST([{', '.join(labels)}]) FROM ({rows}) LIMIT {_MOST_CODES}"
             self.rows(f"CREATE TEMP TYPE {kind} AS ENUM ({texts})")
-            coded = ", ".join(f"CAST({name} AS {kind}) AS {name}" for name in labels)
+            coded = aliased({name: f"CAST({name} AS {kind})" for name in labels})
             with suppress(_NewLabelError):
                 return self.keep(f"SELECT * EXCLUDE ({key}) REPLACE ({coded}) FROM ({sql}) ORDER BY {key}")
         return self.keep(f"SELECT * EXCLUDE ({key}) FROM ({sql}) ORDER BY {key}")
@@ -153,9 +153,8 @@ class DuckDB(Engine):
         sums = np.zeros((len(blocks), size, size))
         query = f"SELECT {', '.join(chain.from_iterable(blocks))} FROM {relation} x"
         for batch in self.connection.sql(query).to_arrow_reader(16_384):
-            for total, columns in zip(
-                sums, np.hsplit(np.asarray(batch.to_tensor(row_major=False)), len(blocks)), strict=True
-            ):
+            by_block = np.hsplit(np.asarray(batch.to_tensor(row_major=False)), len(blocks))
+            for total, columns in zip(sums, by_block, strict=True):
                 total += columns.T @ columns
         return sums
 

@@ -39,19 +39,24 @@ def on_scale(cells: Cells) -> dict[str, RowScore]:
 def cost(cells: Cells, costs: Mapping[tuple[int, int], float]) -> RowScore:
     """Listed costs; 1 for other mistakes; the true class's worst for an answer that is no class."""
     worst = np.ones(cells.classes)
-    for true in {true for true, _ in costs}:
-        worst[true] = worst_cost(costs, true, cells.classes)
+    for true, amount in worst_costs(costs, cells.classes).items():
+        worst[true] = amount
     score = np.where(cells.predicted >= cells.classes, worst[cells.truth], cells.truth != cells.predicted)
     for (true, given), amount in costs.items():
         score[(cells.truth == true) & (cells.predicted == given)] = amount
     return RowScore(score, float(worst.max()) or 1)
 
 
-def worst_cost(costs: Mapping[tuple[Label, Label], float], true: Label, classes: int) -> float:
-    """The most that a row of this class can cost."""
-    listed: dict[Label, float] = {given: amount for (of, given), amount in costs.items() if of == true}
-    some_unlisted = len(listed.keys() - {true}) < classes - 1
-    return max([*listed.values(), float(some_unlisted)])
+def worst_costs(costs: Mapping[tuple[Label, Label], float], classes: int) -> dict[Label, float]:
+    """The most that a row can cost, for each true class that has a listed cost. For the others it is 1."""
+    listed: dict[Label, dict[Label, float]] = {}
+    for (true, given), amount in costs.items():
+        listed.setdefault(true, {})[given] = amount
+    worst = {}
+    for true, row in listed.items():
+        some_unlisted = len(row.keys() - {true}) < classes - 1
+        worst[true] = max(*row.values(), float(some_unlisted))
+    return worst
 
 
 def of_sets(cells: Cells, bases: Iterable[Metric]) -> dict[str, RowScore]:

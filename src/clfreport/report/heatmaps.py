@@ -136,8 +136,8 @@ def difference(view: View, one: str, other: str, most: int) -> Heatmap | None:
     classes = view.classes
     if len(classes) > most:
         ranked = sorted(gaps, key=lambda cell: -abs(gaps[cell]))
-        chosen = set(list(dict.fromkeys(label for cell in ranked for label in cell if label is not None))[:12])
-        classes = [label for label in classes if label in chosen]
+        involved = list(dict.fromkeys(label for cell in ranked for label in cell if label is not None))
+        classes = view.in_order(involved[:12])
     largest, write = max(map(abs, gaps.values())), _writer(gaps, len(classes))
 
     def tile(truth: str, answer: str | None) -> Tile:

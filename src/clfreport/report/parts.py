@@ -9,14 +9,14 @@ from clfreport.report.blocks import Block, Formula, Group, Heading, Heatmap, Lin
 
 _LEAST = 700
 """The work in a part, in table cells, below which it does not pay for its own start."""
-_MOST_PARTS = 4
+_MOST_PARTS = 5
 
 
 def split(sections: Sequence[Section]) -> list[list[Section]]:
     """The cuts follow from the content alone, so every machine prints the same pages."""
     if not sections or sections[0].id != "summary":  # after any other, the contents start in mid-page
         return [list(sections)]
-    least = max(_LEAST, sum(_total(section.blocks) for section in sections) / (_MOST_PARTS + 1))
+    least = max(_LEAST, sum(_total(section.blocks) for section in sections) / _MOST_PARTS)
     pieces = [piece for section in sections for piece in _pieces(section, least)]
     work = [_total(piece.blocks) for piece in pieces]
     parts, start = [], 0

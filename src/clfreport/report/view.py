@@ -71,6 +71,10 @@ class View:
         """Whether the tests cannot tell it from the leader."""
         return self.results.ranking[self.order.index(model)].tied_with_best
 
+    def in_order(self, labels: Sequence[str]) -> list[str]:
+        """These few classes, in the order of display."""
+        return [label for label in self.classes if label in labels]
+
     def weakest(self, board: Board) -> list[str]:
         """The classes that occur, lowest F1 first."""
         found = board.per_class

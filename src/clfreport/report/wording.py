@@ -190,7 +190,7 @@ def _of(view: View, part: float, whole: float, things: str) -> str:
     if part == whole:
         return f"all the {things}"
     base = next((base for base in (100, 1000, 10_000, 100_000) if part / whole * base >= 1), 1_000_000)
-    rate = f"{min(max(round(part / whole * base), 1), base - (part < whole)):,} of every {base:,}"
+    rate = f"{min(max(round(part / whole * base), 1), base - 1):,} of every {base:,}"
     if view.weighted:
         return f"{rate} {things}, by weight"
     counted = f"{amount(part)} of the {amount(whole)} {things}"

@@ -1,4 +1,4 @@
-"""HTML and Markdown, through sandboxed templates that see plain data only."""
+"""HTML and Markdown, through templates that see plain data only. The user's own run in a sandbox."""
 
 import re
 import traceback

@@ -6,7 +6,7 @@ from clfreport.metrics import catalog
 from clfreport.metrics.catalog import COARSE
 from clfreport.report.blocks import Block, Cell, Group, Heading, Row, Table, Text, note, words
 from clfreport.report.sections.comparison import shown_metrics, side_by_side
-from clfreport.report.view import DASH, View, amount
+from clfreport.report.view import DASH, View, amount, is_undefined
 from clfreport.results import ClassResult, Metrics
 from clfreport.text import series
 
@@ -116,7 +116,7 @@ def _table(
     reasons = [
         note(f"{DASH} {metric.title} is undefined where {metric.undefined}.")
         for metric in metrics
-        if any(found[label].metrics[metric.name].value is None for label in labels)
+        if any(is_undefined(found[label], metric.name) for label in labels)
     ]
     return [Table(head, rows, "Results by class", foot, "dense"), *reasons]
 

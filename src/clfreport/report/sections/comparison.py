@@ -168,7 +168,7 @@ def _against_rival(view: View, rival: str) -> Group:
 
 def _by_class(view: View) -> Group:
     present = view.weakest(view.best)
-    classes = [label for label in view.classes if label in present[:_WEAKEST]]
+    classes = view.in_order(present[:_WEAKEST])
     models = view.top(25 if view.paper else 100)
     values = {model: [_f1(view.results.models[model].per_class[label]) for label in classes] for model in models}
     low, high = min(map(min, values.values())), max(map(max, values.values()))

@@ -1,6 +1,6 @@
 """Where each model's mistakes fall: its matrix, and its commonest and costliest confusions."""
 
-from clfreport.metrics.rows import worst_cost
+from clfreport.metrics.rows import worst_costs
 from clfreport.report import heatmaps
 from clfreport.report.blocks import Block, Cell, Group, Heading, Row, Table, Text, note, paired, words
 from clfreport.report.view import TABLE_CLASSES, View, amount, percent
@@ -83,13 +83,9 @@ def _confusions(view: View, model: str, most: int) -> list[Block]:
 def _costs(view: View, model: str) -> list[Block]:
     found, listed = view.results.models[model], {(t, p): cost for t, p, cost in view.results.rules.costs}
     total = found.row_totals["expected_cost"][0]
+    worst = worst_costs(listed, len(view.classes))
     priced = [
-        (
-            n,
-            worst_cost(listed, truth, len(view.classes)) if answer is None else listed.get((truth, answer), 1),
-            truth,
-            answer,
-        )
+        (n, worst.get(truth, 1) if answer is None else listed.get((truth, answer), 1), truth, answer)
         for n, truth, answer in view.mistakes(found)
     ]
     rows = [
@@ -116,8 +112,7 @@ def _row(view: View, truth: str, answer: str | None, *figures: str) -> Row:
 def _labels(view: View, model: str) -> list[Block]:
     labels, key = view.classes, "TP: found. FN: missed. FP: false alarm. TN: rightly left off."
     if len(labels) > _CLOSE_UP:
-        weakest = view.weakest(view.results.models[model])[:_CLOSE_UP]
-        labels = [label for label in labels if label in weakest]
+        labels = view.in_order(view.weakest(view.results.models[model])[:_CLOSE_UP])
         key += f" These are its {len(labels)} weakest labels; the table by class has them all."
     grids = [heatmaps.outcomes(view, model, label, f"label-{model}-{label}") for label in labels]
     return [Heading(f"{view.who(model)}: a 2×2 for each label"), note(key), *paired(grids)]

@@ -7,7 +7,7 @@ from clfreport.report.blocks import Block, Formula, Group, Heading, Text, Tile, 
 from clfreport.report.sections import worked_averages, worked_kinds, worked_statistics
 from clfreport.report.view import View, amount
 from clfreport.report.wording import if_undefined
-from clfreport.results import ModelResult
+from clfreport.results import Amount, ModelResult
 from clfreport.text import resembling
 
 _MATRIX_UP_TO = 12
@@ -50,7 +50,8 @@ def _labels(view: View, model: ModelResult) -> list[str]:
 
 def _counts(view: View, name: str, label: str) -> Group:
     model, called = view.results.models[name], view.called(label)
-    tp, fp, fn, tn = map(amount, model.per_class[label].counts.values())
+    counts = model.per_class[label].counts
+    tp, fp, fn, tn = map(amount, counts.values())
     story = (
         f"Of the rows that truly are {called}, the model found {tp} (TP) and missed {fn} (FN). "
         f"Of the other rows, it wrongly put {fp} in this class (FP) and kept {tn} out (TN)."
@@ -66,7 +67,7 @@ def _counts(view: View, name: str, label: str) -> Group:
     else:
         strays = any(answer is None for _, answer in cells)
         matrix = heatmaps.grid(view, f"worked-{label}", f"The cells of {label}", view.classes, strays, tile)
-    sums = _sums(view, model, label) if cells else []
+    sums = _sums(label, counts, cells) if cells else []
     return Group([Heading(f"The four counts of {called}"), Text(story), matrix, *paired(sums)])
 
 
@@ -77,10 +78,10 @@ def _outcome(label: str, truth: str, answer: str | None) -> str:
     return "FP" if answer == label else "TN"
 
 
-def _sums(view: View, model: ModelResult, label: str) -> list[Formula]:
+def _sums(label: str, counts: dict[str, Amount], cells: heatmaps.Counts) -> list[Formula]:
     """Each count, added up from the cells of the matrix."""
-    counts, terms = model.per_class[label].counts, {outcome: list[float]() for outcome in _PLACES}
-    for (truth, answer), n in view.cells(model).items():
+    terms = {outcome: list[float]() for outcome in _PLACES}
+    for (truth, answer), n in cells.items():
         terms[_outcome(label, truth, answer)].append(n)
     sums = []
     for outcome, place in _PLACES.items():
